@@ -1,0 +1,149 @@
+"""From an array of the user's values to codes and labels."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from dims import floats
+from dims.arrays import Array
+from dims.errors import InputError
+from dims.exact import as_number
+from dims.labels import SAFE_INT64, Label, Labels
+
+LOOKUP_SPAN = 1 << 16
+_BINARY = Labels(np.arange(2))
+
+
+class Encoded(NamedTuple):
+    codes: Array
+    labels: Labels
+    merged_values: int = 0  # how many floats the float rule moved onto another of their column
+
+
+class BadCellError(InputError):
+    """A cell that is no label. The caller, who knows the names, says where it is."""
+
+    def __init__(self, position: int, reason: str) -> None:
+        super().__init__(reason)
+        self.position = position
+
+
+def code_type(count: int) -> np.dtype[np.generic]:
+    """The smallest unsigned type that holds `count` different codes."""
+    return np.min_scalar_type(max(count - 1, 0))
+
+
+def encode(values: Array, columns: Array | None = None) -> Encoded:
+    """Encode a matrix, or a flat array whose cells lie in the given `columns`."""
+    if not values.size:
+        return Encoded(np.zeros(values.shape, np.uint8), Labels(np.arange(0)))
+    if values.dtype.kind in "biu":
+        return _encode_integers(values)
+    if columns is None:
+        columns = np.broadcast_to(np.arange(values.shape[1]), values.shape)
+    if values.dtype.kind == "f":
+        return _encode_floats(values, columns)
+    if values.dtype.kind in "OUST":
+        return _encode_objects(values, columns)
+    raise InputError(f"cells must be real numbers or text, not {values.dtype}")
+
+
+def drop_unused(codes: Array, count: int) -> tuple[Array, Array]:
+    """Renumber codes below `count` so that none is unused; also returns the old code of each."""
+    used = np.zeros(count, np.bool_)
+    used[codes] = True
+    kept = np.flatnonzero(used)
+    if len(kept) < count:
+        codes = (np.cumsum(used) - 1).astype(code_type(len(kept)))[codes]
+    return codes, kept
+
+
+def _encode_integers(values: Array) -> Encoded:
+    low, high = int(values.min()), int(values.max())
+    if (low, high) == (0, 1):
+        return Encoded(values.astype(np.uint8, order="C"), _BINARY)
+    if high - low < LOOKUP_SPAN and max(-low, high) < SAFE_INT64:
+        # The narrow type wraps around, and so does the offset, which leaves the true difference.
+        offsets = values.astype(code_type(high - low + 1), order="C")
+        offsets -= low % (1 << 8 * offsets.itemsize)
+        codes, kept = drop_unused(offsets, high - low + 1)
+        return Encoded(codes, Labels(kept + low))
+    distinct, codes = np.unique(values, return_inverse=True)
+    labels = Labels.of_numerators(distinct.astype(object))
+    return Encoded(codes.astype(code_type(len(distinct))), labels)
+
+
+def _encode_floats(values: Array, columns: Array) -> Encoded:
+    low, high = float(values.min()), float(values.max())
+    if not math.isfinite(low) or not math.isfinite(high):
+        raise BadCellError(int(np.argmin(np.isfinite(values))), "is blank, NaN or infinite")
+    if max(-low, high) < 2**53 and low.is_integer() and high.is_integer():
+        whole = values.astype(np.min_scalar_type(-int(max(-low, high)) - 1))
+        if np.array_equal(whole, values):
+            return _encode_integers(whole)
+    cleaned = floats.remove_noise(values, columns)
+    distinct, codes = np.unique(cleaned, return_inverse=True)
+    labels = Labels.of_numerators(*floats.exact_values(distinct))
+    merged = _count_merged(values, cleaned, columns)
+    return Encoded(codes.astype(code_type(len(distinct))), labels, merged)
+
+
+def _count_merged(values: Array, cleaned: Array, columns: Array) -> int:
+    touched = np.isin(columns, np.unique(columns[values != cleaned]))
+    where = columns[touched] * 1j  # one complex number holds a value and its column
+    before, after = (len(np.unique(v[touched].astype(float) + where)) for v in (values, cleaned))
+    return before - after
+
+
+def _encode_objects(values: Array, columns: Array) -> Encoded:
+    cells = values.ravel().tolist()
+    kinds: dict[tuple[type, object], int] = {}  # with the type, since 0.1 == Fraction(0.1)
+    try:
+        kind_of = np.array([kinds.setdefault((type(cell), cell), len(kinds)) for cell in cells])
+    except TypeError as error:
+        raise InputError("cells must be numbers or text, and rows must be equally long") from error
+    read: list[Label | float] = []
+    for kind, (_, cell) in enumerate(kinds):
+        try:
+            read.append(_read_cell(cell))
+        except InputError as error:
+            raise BadCellError(int(np.argmax(kind_of == kind)), str(error)) from None
+    # The float rule looks at whole columns, so exact numbers lend it their magnitudes.
+    is_float = np.array([isinstance(label, float) for label in read])[kind_of]
+    merged = 0
+    if is_float.any():
+        approximate = np.array([_magnitude_for_float_rule(label) for label in read])[kind_of]
+        codes, labels, merged = _encode_floats(approximate, columns.ravel())
+        kind_of[is_float] = len(read) + codes[is_float].astype(np.int64)
+        read += labels
+    kind_of, used = drop_unused(kind_of, len(read))
+    found = [label for kind in used if not isinstance(label := read[kind], float)]
+    labels = Labels.of(found)
+    code_of = {label: code for code, label in enumerate(labels)}
+    codes = np.array([code_of[label] for label in found], code_type(len(labels)))[kind_of]
+    return Encoded(codes.reshape(values.shape), labels, merged)
+
+
+def _read_cell(cell: object) -> Label | float:
+    if isinstance(cell, bytes):
+        cell = cell.decode(errors="backslashreplace")
+    number = as_number(cell)
+    if isinstance(number, float) and not math.isfinite(number):
+        raise InputError("is blank, NaN or infinite")
+    if number is not None:
+        return number
+    if isinstance(cell, str) and cell.strip():
+        return cell.strip()
+    if cell is None or isinstance(cell, str):
+        raise InputError("is blank")
+    raise InputError(f"holds {cell!r}, which is neither a real number nor text")
+
+
+def _magnitude_for_float_rule(label: Label | float) -> float:
+    if isinstance(label, Fraction):
+        return float(round(label)) if abs(label) < 2**53 else 0.0
+    return label if isinstance(label, float) else 0.0

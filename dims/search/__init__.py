@@ -1,0 +1,1 @@
+"""Compiled searches: shattered sets, shattered trees and separating columns."""
