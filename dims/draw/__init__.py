@@ -1,0 +1,1 @@
+"""Pictures and LaTeX of classes and results."""

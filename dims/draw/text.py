@@ -1,0 +1,63 @@
+"""Names and numbers cut to fit a picture, a table or a sentence."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+
+from dims.exact import brief_number
+
+ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
+NAME_LENGTH = 28
+NUMBER_LENGTH = 7
+
+
+def printable(name: object) -> str:
+    r"""A name on one line, with control characters spelt out.
+
+    >>> print(printable("a\nb"))
+    a\nb
+    """
+    text = str(name)
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def short_name(name: object, length: int = NAME_LENGTH) -> str:
+    """A name without its middle if it is too long: similar names tend to differ at an end.
+
+    >>> short_name("measurement_of_2024", 12)
+    'measur…_2024'
+    """
+    text = printable(name)
+    if len(text) <= length:
+        return text
+    return text[: length // 2] + ELLIPSIS + text[-((length - 1) // 2) :]
+
+
+def short_value(value: Fraction | str) -> str:
+    """A label for a cell: exact where that is short, and otherwise marked as rounded.
+
+    >>> short_value(Fraction(1, 3)), short_value(Fraction(123456, 999983))
+    ('1/3', '≈0.123')
+    """
+    if isinstance(value, str):
+        return short_name(value, 2 * NUMBER_LENGTH)
+    text = brief_number(value)
+    if len(text) <= NUMBER_LENGTH and not text.startswith("~"):
+        return text
+    return f"≈{Decimal(value.numerator) / value.denominator:.3g}"
+
+
+def listed(names: Sequence[object], most: int = 12) -> str:
+    """Names in a sentence.
+
+    >>> listed("abc"), listed(range(40), 3)
+    ('a, b and c', '0, 1, 2 and 37 more')
+    """
+    words = [printable(name) for name in names[:most]]
+    if len(names) > most:
+        words.append(f"{len(names) - most:,} more")
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
