@@ -1,0 +1,77 @@
+"""The `shatterkit` command: it mounts every command, and turns errors into exit codes."""
+
+import importlib
+import importlib.util
+import io
+import sys
+import traceback
+from collections.abc import Sequence
+from functools import cache
+
+import typer
+
+from dims import compiling
+from dims.cli.common import Status, notify
+from dims.errors import InputError
+
+COMMAND_MODULES = (
+    "dims.cli.overview",
+    "dims.cli.measures",
+    "dims.cli.structure",
+    "dims.cli.families",
+    "proofs_checks.cli.verify",
+    "proofs_checks.cli.claims",
+    "learners.cli",
+    "proofs_checks.cli.reproduce",
+    "proofs_checks.cli.lesson",
+)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command (default: the process's own arguments), and return its exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    compiling.listeners.append(_announce_compiling)
+    try:
+        typer.main.get_command(build_app()).main(arguments, prog_name="shatterkit")
+    except SystemExit as finished:
+        return int(finished.code or 0)
+    except KeyboardInterrupt:
+        return Status.INTERRUPTED
+    except InputError as error:
+        return _refuse(str(error))
+    except OSError as error:
+        return _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        return _refuse("there is not enough memory for this input")
+    except Exception:
+        traceback.print_exc()  # Python's own exit code, 1, would read as a violated claim
+        return Status.BUG
+    finally:
+        compiling.listeners.remove(_announce_compiling)
+    return Status.ANSWERED
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(add_completion=False, no_args_is_help=True)
+    app.callback()(_about)
+    for module in COMMAND_MODULES:
+        if importlib.util.find_spec(module):
+            app.add_typer(importlib.import_module(module).app)
+    return app
+
+
+def _about() -> None:
+    """Check learning theory by computation: dimensions, d-structures, claims and learners."""
+
+
+def _refuse(message: str) -> Status:
+    first, *rest = message.split("\n")
+    for line in (f"error: {first}", *rest):
+        notify(line)
+    return Status.BAD_INPUT
+
+
+@cache
+def _announce_compiling() -> None:
+    notify("compiling the search for this machine; later runs start at once")
