@@ -33,6 +33,7 @@ class Outcome(NamedTuple):
 
     status: Status
     values: Ints | None  # the best solution found: `values[variable.index]`
+    work: float  # in CP-SAT's deterministic seconds
 
 
 def solve(
@@ -97,7 +98,7 @@ def solve(
         raise AssertionError(f"CP-SAT rejected a model, which is a bug: {solver.solution_info()}")
     solved = status in (cp_model.OPTIMAL, cp_model.FEASIBLE)
     values = np.array(solver.response_proto.solution, np.int64) if solved else None
-    return Outcome(_STATUSES[status], values)
+    return Outcome(_STATUSES[status], values, solver.deterministic_time)
 
 
 def _configured(

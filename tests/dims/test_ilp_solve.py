@@ -47,7 +47,7 @@ def test_bounds_of_a_maximum_are_upper_bounds():
 def test_infeasible():
     model, take, _ = hitting_set(12, 40, 0)
     model.add(sum(take) <= 1)
-    assert solve(model, Budget()) == ("infeasible", None)
+    assert solve(model, Budget())[:2] == ("infeasible", None)
 
 
 def test_a_limit_is_never_infeasible():

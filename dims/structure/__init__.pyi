@@ -1,0 +1,15 @@
+from .gaps import BestRegret as BestRegret
+from .gaps import TradeOff as TradeOff
+from .gaps import best_regret as best_regret
+from .gaps import trade_off as trade_off
+from .oracles import from_oracle as from_oracle
+from .paths import colliding_paths as colliding_paths
+from .paths import path_structure as path_structure
+from .questions import Existence as Existence
+from .questions import Separation as Separation
+from .questions import exists as exists
+from .questions import separates as separates
+from .regret import RegretBound as RegretBound
+from .smallest import d_structure as d_structure
+from .witness import Structure as Structure
+from .witness import UnlistedStructure as UnlistedStructure

@@ -1,0 +1,73 @@
+"""Upper bounds by local search on the known differences."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from dims.search.separating_sets import WALKER, Walk, wander
+from dims.structure.differences import sizes, transposed
+from dims.structure.goal import Goal
+
+WORK_PER_SLICE = 5_000_000
+
+
+class Walker:
+    """A walk among choices of columns, from `start`, on the differences that are known now."""
+
+    def __init__(self, goal: Goal, start: Sequence[int]) -> None:
+        self._goal = goal
+        sets, width = goal.known.sets, goal.pairs.width
+        holders = transposed(sets, width)
+        self._walk = Walk(
+            sets=sets,
+            holders=holders,
+            start=np.array(start, np.int64),
+            walker=np.zeros(1, WALKER),
+            chosen=np.zeros(width, np.bool_),
+            score=sizes(holders),
+            changed=np.zeros(width, np.int64),
+            hits=np.zeros(len(sets), np.int64),
+            hitter=np.zeros(len(sets), np.int64),
+            weight=np.ones(len(sets), np.int64),
+            missed=np.arange(len(sets)),
+            place=np.arange(len(sets)),
+        )
+        self._state = self._walk.walker[0]
+        self._state["missed"], self._state["last"] = len(sets), -1
+        self._state["random"] = goal.pairs.work
+
+    def reach(self, size: int, deadline: float = math.inf) -> list[int] | None:
+        """At most `size` columns that hit the differences, unless the work reaches `deadline`."""
+        pairs = self._goal.pairs
+        while pairs.work < deadline:
+            self._goal.budget.check()
+            self._state["work"] = 0
+            found = wander(self._walk, size, int(min(WORK_PER_SLICE, deadline - pairs.work)))
+            pairs.work += int(self._state["work"])
+            if found:
+                columns: list[int] = np.flatnonzero(self._walk.chosen).tolist()
+                return columns
+        return None
+
+
+def complete(goal: Goal, columns: Sequence[int]) -> bool:
+    """Offer the columns, and more with them until they are a structure. Whether they were one."""
+    extended: Sequence[int] | None = columns
+    while extended is not None and not goal.offer(extended):
+        extended = Walker(goal, extended).reach(goal.pairs.width)
+    return extended is columns
+
+
+def improve(goal: Goal, work: float) -> None:
+    """Look for smaller structures for about this much work."""
+    deadline = goal.pairs.work + work
+    walker = Walker(goal, goal.best)
+    while not goal.reached and len(goal.best) > 1:
+        columns = walker.reach(len(goal.best) - 1, deadline)
+        if columns is None:
+            return
+        if not goal.offer(columns):
+            walker = Walker(goal, columns)

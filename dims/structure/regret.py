@@ -1,0 +1,96 @@
+"""What a d-structure buys: the regret bound of Generalized FTPL."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from decimal import ROUND_CEILING, Context, Decimal
+from fractions import Fraction
+from typing import Any
+
+from dims.errors import InputError
+from dims.exact import brief_number, format_number
+
+
+@dataclass(frozen=True)
+class RegretBound:
+    """The expected regret of Generalized FTPL (Dudik et al., FOCS 2017) on a d-structure.
+
+    Each of the d columns has at most `kappa` distinct values, at least `delta` apart and within
+    a range of G (`column_range`). The game's losses lie in a range of R (`loss_range`). Each round
+    adds each column to the history with a fresh weight, uniform on [0, B]. Over T rounds,
+
+        E regret <= d G B / 2 + T d (kappa - 1) R^2 / (delta B).
+
+    The first term is the cost of the noise. For the second, the leader's entry in one column has
+    at most kappa - 1 breakpoints in that column's weight, and a round moves each by R / delta.
+
+    >>> RegretBound(3, 2, Fraction(1), Fraction(1), Fraction(1)).at(200)
+    60.0
+    """
+
+    d: int
+    kappa: int
+    delta: Fraction | None  # None if no column has two values
+    loss_range: Fraction
+    column_range: Fraction
+
+    @property
+    def _instability(self) -> Fraction:
+        return (self.kappa - 1) * self.loss_range**2 / self.delta if self.delta else Fraction(0)
+
+    @property
+    def squared_coefficient(self) -> Fraction:
+        """The square of `coefficient`, exactly."""
+        return 2 * self.d**2 * self.column_range * self._instability
+
+    @property
+    def coefficient(self) -> float:
+        """At the best B, the bound is this times the square root of T."""
+        return _root(self.squared_coefficient)
+
+    def noise_width(self, rounds: int) -> float:
+        """The best B."""
+        _require_rounds(rounds)
+        return _root(2 * rounds * self._instability / self.column_range) if self.delta else 0.0
+
+    def at(self, rounds: int, noise_width: float | None = None) -> float:
+        """The bound over this many rounds, at the best B or at the given one."""
+        _require_rounds(rounds)
+        if noise_width is None or not self.delta:
+            return _root(self.squared_coefficient * rounds)
+        if not 0 < noise_width < math.inf:
+            raise InputError(f"the noise width must be positive, not {noise_width!r}")
+        width = Fraction(noise_width)
+        return self.d * float(self.column_range * width / 2 + rounds * self._instability / width)
+
+    def lines(self) -> list[str]:
+        if self.delta is None:
+            return ["the learner has no choice to make, so its regret is 0"]
+        return [
+            f"kappa = {self.kappa}, delta = {brief_number(self.delta)}, "
+            f"loss range {brief_number(self.loss_range)}",
+            f"Generalized FTPL has expected regret <= {rounded_up(self.coefficient)} sqrt(T)",
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "kappa": self.kappa,
+            "delta": None if self.delta is None else format_number(self.delta),
+            "loss_range": format_number(self.loss_range),
+            "regret_coefficient": self.coefficient if math.isfinite(self.coefficient) else None,
+        }
+
+
+def rounded_up(bound: float) -> str:
+    """An upper bound to four digits, which is still one."""
+    return f"{float(Context(4, ROUND_CEILING).create_decimal(repr(bound))):g}"
+
+
+def _root(square: Fraction) -> float:
+    return float((Decimal(square.numerator) / square.denominator).sqrt())  # no overflow on the way
+
+
+def _require_rounds(rounds: int) -> None:
+    if not rounds >= 0:
+        raise InputError(f"the number of rounds must be 0 or more, not {rounds!r}")

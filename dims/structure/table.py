@@ -1,0 +1,189 @@
+"""A listed class, prepared for separating its rows."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from dims.arrays import Array, Ints
+from dims.cells import require_listable
+from dims.hypothesis_class import HypothesisClass
+from dims.search.separating import Columns
+from dims.search.separating_cells import close_pairs, refine, renumber
+from dims.structure.differences import pack, sizes, smallest_first, word_count
+from dims.structure.hashes import RowHashes, repeated
+
+CELLS_PER_BLOCK = 1 << 22
+CLOSEST_PAIRS = 4096  # how many differences one scan returns
+WORDS_PER_SCAN = 1 << 23  # how much of the rows one scan compares
+
+
+class Partition(NamedTuple):
+    """The cells of rows that some columns leave equal, as the kernels hold them."""
+
+    rows: Array
+    ends: Array
+    pairs: int
+    largest: int
+
+
+class Table:
+    """The useful columns of a class: none is constant, and no two part the rows alike.
+
+    Columns are numbered anew, those with more values first; `positions` are their places in the
+    class. `among` restricts the choice. `work` counts the effort spent, in about nanoseconds.
+    """
+
+    def __init__(
+        self,
+        hypothesis_class: HypothesisClass,
+        check: Callable[[], None],
+        among: Ints | None = None,
+    ) -> None:
+        self.height = len(hypothesis_class)
+        self.work = 0
+        self._check = check
+        among = np.arange(hypothesis_class.shape[1]) if among is None else among
+        require_listable(self.height, len(among), "as a dense matrix, the class")
+        distinct = self._distinct_columns(hypothesis_class, among)
+        order = sorted(distinct, key=lambda column: -distinct[column][1])
+        self.width = len(order)
+        self.positions = np.array([distinct[column][0] for column in order], np.int64)
+        self.arity = np.array([distinct[column][1] for column in order], np.int64)
+        self.codes = np.empty((self.width, self.height), np.int32)
+        for codes, column in zip(self.codes, order, strict=True):
+            check()
+            codes[:] = np.frombuffer(column, np.int32)
+        self._tally = self.new_tally()
+
+    def _distinct_columns(
+        self, hypothesis_class: HypothesisClass, among: Ints
+    ) -> dict[bytes, tuple[int, int]]:
+        distinct: dict[bytes, tuple[int, int]] = {}
+        new_code = np.full(len(hypothesis_class.labels), -1, np.int32)
+        old_code = np.empty(self.height, np.int32)
+        step = 1 + CELLS_PER_BLOCK // (self.height + 1)
+        for start in range(0, len(among), step):
+            positions = among[start : start + step]
+            block = hypothesis_class.cells.block(points=positions).T.astype(np.int32, order="C")
+            for position, codes in zip(positions.tolist(), block, strict=True):
+                self._check()
+                if (arity := renumber(codes, new_code, old_code)) > 1:
+                    distinct.setdefault(codes.tobytes(), (position, arity))
+        return distinct
+
+    def new_tally(self) -> Array:
+        return np.zeros((2, self.arity[0] if self.width else 1), np.int32)
+
+    @cached_property
+    def columns(self) -> Columns:
+        bits = (self._tally.shape[1] - 1).bit_length()
+        planes = np.empty((self.height, word_count(self.width), bits), np.int64)
+        step = 1 + CELLS_PER_BLOCK // (self.width + 1)
+        for start in range(0, self.height, step):
+            block = np.ascontiguousarray(self.codes[:, start : start + step].T)
+            for bit in range(bits):
+                self._check()
+                planes[start : start + step, :, bit] = pack(block & 1 << bit != 0)
+        return Columns(self.codes, self.arity, planes)
+
+    def counting_bound(self) -> int:
+        """The fewest columns that have as many patterns as there are rows."""
+        patterns, count = 1, 0
+        while patterns < self.height and count < self.width:
+            patterns, count = patterns * int(self.arity[count]), count + 1
+        return count
+
+    def partition(self, columns: Iterable[int]) -> Partition:
+        count = self.height if self.height > 1 else 0
+        rows, ends = np.arange(count, dtype=np.int32), np.full(count, count, np.int32)
+        cells = Partition(rows, ends, count * (count - 1) // 2, count)
+        for column in columns:
+            if cells.pairs:
+                cells = self._refined(cells, column)
+        return cells
+
+    def _refined(self, cells: Partition, column: int) -> Partition:
+        self._check()
+        self.work += 2000 + 5 * len(cells.rows)
+        rows, ends = np.empty_like(cells.rows), np.empty_like(cells.ends)
+        count, pairs, largest = refine(
+            self.codes[column], cells.rows, cells.ends, rows, ends, self._tally
+        )
+        return Partition(rows[:count], ends[:count], pairs, largest)
+
+    def first_fit(self) -> list[int]:
+        """Each column in turn, if it separates anything new. One pass over the matrix."""
+        cells, chosen = self.partition([]), []
+        for column in range(self.width):
+            if cells.pairs and (finer := self._refined(cells, column)).pairs < cells.pairs:
+                cells = finer
+                chosen.append(column)
+        return chosen
+
+    def greedy(self) -> list[int]:
+        """Again and again, the column that separates most pairs.
+
+        A column's gain only falls, so one whose old gain is too small need not be tried again.
+        """
+        cells, chosen = self.partition([]), []
+        queue = [(-cells.pairs, column) for column in range(self.width)]
+        while cells.pairs:
+            best, tried = (1, -1, cells), []
+            while queue and queue[0][0] < best[0]:
+                column = heapq.heappop(queue)[1]
+                finer = self._refined(cells, column)
+                if change := finer.pairs - cells.pairs:
+                    tried.append((change, column))
+                    best = min(best, (change, column, finer))
+            for entry in tried:
+                if entry[1] != best[1]:
+                    heapq.heappush(queue, entry)
+            cells = best[2]
+            chosen.append(best[1])
+        return chosen
+
+    def irredundant(self, columns: Sequence[int]) -> list[int]:
+        """A structure without the columns that it can spare."""
+        hashes = RowHashes([self.codes[column] for column in columns], self.height, self._check)
+        needed = []
+        for index, column in enumerate(columns):
+            if len(repeated(rest := hashes.without(index))):
+                needed.append(column)
+            else:
+                hashes.values = rest
+        return needed
+
+    def missed(self, columns: Sequence[int]) -> Ints:
+        """The smallest differences of pairs that `columns` leave equal; none for a structure."""
+        cells = self.partition(columns)
+        closest = np.zeros((0, word_count(self.width)), np.int64)
+        if not cells.pairs:
+            return closest
+        planes = self.columns.planes
+        affordable = 1 + WORDS_PER_SCAN // max(planes[0].size, 1)
+        cells = self._thinned(cells, affordable)
+        window = cells.largest if cells.pairs <= affordable else 1 + affordable // len(cells.rows)
+        out = np.empty((min(cells.pairs, CLOSEST_PAIRS) + window, planes.shape[1]), np.int64)
+        seen = np.zeros(16 << len(out).bit_length(), np.int64)
+        start, most = 0, self.width
+        while start < len(cells.rows):
+            self._check()
+            start, count = close_pairs(planes, *cells[:2], start, window, most, seen, out)
+            closest = smallest_first(np.concatenate([closest, out[:count]]))[:CLOSEST_PAIRS]
+            if len(closest) == CLOSEST_PAIRS:
+                most = int(sizes(closest[-1])) - 1
+        self.work += 50_000 + 2 * min(cells.pairs, affordable) * planes[0].size
+        return closest
+
+    def _thinned(self, cells: Partition, pairs: int) -> Partition:
+        """Cells with about this many pairs at most. Random columns part close rows least often."""
+        if cells.pairs > pairs:
+            for column in np.random.default_rng(self.work).permutation(self.width).tolist():
+                if cells.pairs > pairs and (finer := self._refined(cells, column)).pairs:
+                    cells = finer
+        return cells

@@ -1,0 +1,97 @@
+"""The symmetries of a matrix, from the automorphisms of a graph (igraph's BLISS)."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from dims.arrays import Array, Ints
+
+# BLISS cannot be paused, so it gets no matrix on which it could outlast a time limit by much.
+MAX_CELLS = 600_000
+MAX_LINES = 4_000
+
+
+def affordable(rows: int, columns: int) -> bool:
+    """Whether a matrix of this shape is small enough for `Symmetries`."""
+    return rows * columns <= MAX_CELLS and rows + columns <= MAX_LINES
+
+
+def expected_seconds(rows: int, columns: int) -> float:
+    """Roughly what one call of `Symmetries.orbits` takes, from the shape alone."""
+    return 5e-4 + 2e-7 * rows * columns
+
+
+class Symmetries:
+    """The permutations of rows and columns that keep a matrix of codes.
+
+    With `relabel`, the values of each column may also be renamed: only its partition of the rows
+    has to be kept. For a 0/1 matrix, that allows flipping columns.
+
+    >>> path = Symmetries(np.array([[1, 1, 0], [0, 1, 1]]))
+    >>> path.orbits([]).tolist(), path.orbits([0]).tolist()
+    ([0, 1, 0], [0, 1, 2])
+    """
+
+    def __init__(self, codes: Array, *, relabel: bool = False) -> None:
+        self._codes = codes
+        self._relabel = relabel
+        self._known: dict[frozenset[int], Ints] = {}
+
+    def orbits(self, fixed: Sequence[int]) -> Ints:
+        """For each column the least of its orbit, under the symmetries that fix each of `fixed`."""
+        key = frozenset(map(int, fixed))
+        if key not in self._known:
+            self._known[key] = self._orbits(key)
+        return self._known[key].copy()
+
+    def _orbits(self, fixed: frozenset[int]) -> Ints:
+        least = np.arange(self._codes.shape[1])
+        parents = (self._known.get(fixed - {column}) for column in fixed)
+        if not len(least) or any(np.array_equal(parent, least) for parent in parents):
+            return least
+        graph, colours = self._graph
+        colours = colours.copy()
+        colours[sorted(fixed)] = colours.max() + 1 + np.arange(len(fixed))
+        images = [moved[: len(least)] for moved in graph.automorphism_group(color=colours.tolist())]
+        targets = np.array(images, np.int64).ravel()
+        moves = np.c_[np.tile(least, len(images)), targets]
+        joined = _graph_of(len(least), moves[moves[:, 0] != moves[:, 1]])
+        orbit = np.array(joined.connected_components().membership)
+        return np.unique(orbit, return_index=True)[1][orbit]
+
+    @cached_property
+    def _graph(self) -> tuple[Any, Ints]:
+        """Vertices are the columns, then the rows, then each column's values; and their colours."""
+        rows, columns = self._codes.shape
+        codes = self._codes.astype(np.int64)
+        span = int(codes.max(initial=0)) + 1
+        kinds = np.repeat([0, 1], [columns, rows])
+        usual = np.bincount(codes.ravel(), minlength=1).argmax()  # it goes without saying
+        if span <= 2 and not self._relabel:
+            row, column = np.nonzero(codes != usual)
+            return _graph_of(len(kinds), np.c_[column, columns + row]), kinds
+        keys, part, sizes = np.unique(
+            codes + span * np.arange(columns), return_inverse=True, return_counts=True
+        )
+        owner, value = np.divmod(keys, span)
+        if self._relabel:
+            listed, value = 2 * sizes <= rows, np.zeros_like(value)  # a majority is all the rest
+        else:
+            listed = value != usual
+        vertex = len(kinds) + np.cumsum(listed) - 1
+        row, column = np.nonzero(listed[part])
+        edges = np.r_[
+            np.c_[owner[listed], vertex[listed]], np.c_[vertex[part[row, column]], columns + row]
+        ]
+        colours = np.r_[kinds, 2 + value[listed]]
+        return _graph_of(len(colours), edges), colours
+
+
+def _graph_of(vertices: int, edges: Ints) -> Any:
+    import igraph
+
+    return igraph.Graph(n=vertices, edges=edges.tolist())
