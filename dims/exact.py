@@ -19,6 +19,7 @@ Number: TypeAlias = int | float | Fraction | Decimal | str | np.integer | np.flo
 MAX_DIGITS = 1000
 MAX_EXPONENT = 1000
 PRINTED_FLOAT_DIGITS = 19  # numpy.savetxt prints this many; a longer decimal was never a float
+SMALLEST_FLOAT = 1e-300
 
 _NUMBER = re.compile(
     r"[+-]?(?:(?P<top>\d+)\s*/\s*(?P<bottom>\d+)"
@@ -51,7 +52,7 @@ def parse_number(text: str) -> Fraction | float | None:
         return Fraction(int(text))
     significant = match["digits"].replace(".", "").strip("0")
     value = float(text)
-    if len(significant) <= PRINTED_FLOAT_DIGITS and 1e-300 < abs(value) < 2.0**53:
+    if len(significant) <= PRINTED_FLOAT_DIGITS and SMALLEST_FLOAT < abs(value) < 2.0**53:
         return value
     return Fraction(text)
 

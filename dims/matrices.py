@@ -38,7 +38,7 @@ def as_matrix(
         if points is not None:
             rows = rows._replace(points=_names(points, rows.cells.shape[1], "points"))
         return rows
-    if _is_instance(rows, "pandas", "DataFrame"):
+    if is_instance(rows, "pandas", "DataFrame"):
         hypotheses = rows.index.tolist() if hypotheses is None else hypotheses
         points = rows.columns.tolist() if points is None else points
         rows = _frame_values(rows)
@@ -69,7 +69,7 @@ def as_matrix(
     return Matrix(DenseCells(codes), labels, row_names, point_names, merged)
 
 
-def _is_instance(value: object, module: str, name: str) -> bool:
+def is_instance(value: object, module: str, name: str) -> bool:
     # A module that nobody has imported has no instances, and importing it is slow.
     return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
 
@@ -88,7 +88,7 @@ def _as_array(rows: Any) -> Array:
         return rows
     if isinstance(rows, str | bytes | PathLike):
         raise InputError("a class is a table of values; to open a file, call dims.read")
-    if _is_instance(rows, "networkx", "Graph"):
+    if is_instance(rows, "networkx", "Graph"):
         raise InputError("a class is a table of values; for a graph, call dims.neighbourhoods")
     if isinstance(rows, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(rows), np.array(None), rows.data.astype(object))
