@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 import typer
 
 import dims
@@ -23,8 +24,13 @@ from dims.hypothesis_class import HypothesisClass
 from dims.result import Interrupted
 from dims.run import Options
 
+MOST_DRAWN_VERTICES = 300
+
+Blank = Annotated[
+    bool, typer.Option("--blank", help="Leave the answers out of the drawing, for a handout.")
+]
 Draw = Annotated[
-    Path | None, typer.Option(metavar="OUT", help="Draw the answer: .svg, .pdf, .png or .tex.")
+    Path | None, typer.Option(metavar="OUT", help="Write a picture: .svg, .pdf, .png or .tex.")
 ]
 
 
@@ -36,9 +42,7 @@ class Outputs:
         Path | None, typer.Option(metavar="OUT", help="Write a proof for `shatterkit verify`.")
     ] = None
     draw: Draw = None
-    blank: Annotated[
-        bool, typer.Option("--blank", help="Leave the answers out of the drawing, for a handout.")
-    ] = False
+    blank: Blank = False
     explain: Annotated[bool, typer.Option("--explain", help="Say why, in words.")] = False
     as_json: Json = False
 
@@ -55,8 +59,7 @@ def calculate(
     compute: Callable[[HypothesisClass, Options], Any],
 ) -> None:
     """Run `compute`, whose answer has `.lines()`, `.to_json()` and `.exact`, and exit."""
-    if outputs.blank and not outputs.draw:
-        raise InputError("--blank needs --draw OUT")
+    require_drawable(outputs.draw, outputs.blank)
     require_writable(outputs.certificate, outputs.draw, inputs=[source.name])
     hypothesis_class = source.load()
     options = limits.options()
@@ -68,20 +71,44 @@ def calculate(
     except Interrupted as interrupt:
         answer, status = interrupt.result, Status.INTERRUPTED
     _print(answer, hypothesis_class, outputs)
-    if outputs.certificate and answer.certificate is not None:
-        answer.certificate.write(outputs.certificate)
+    if outputs.certificate and (certificate := getattr(answer, "certificate", None)):
+        certificate.write(outputs.certificate)
         notify(f"wrote {outputs.certificate}")
+        if not certificate.both_sides:
+            notify(certificate.note)
+            status = max(status, Status.BOUNDS_ONLY)
     if outputs.draw and status != Status.INTERRUPTED:
-        dims.draw.save(answer, outputs.draw, blank=outputs.blank)
+        graph = _graph_behind(hypothesis_class) if source.graph and not source.dual else None
+        dims.draw.save(answer, outputs.draw, blank=outputs.blank, graph=graph)
         notify(f"wrote {outputs.draw}")
     raise typer.Exit(status)
 
 
+def require_drawable(path: Path | None, blank: bool) -> None:
+    if path is not None:
+        dims.draw.require_format(path)
+    elif blank:
+        raise InputError("--blank needs --draw OUT")
+
+
 def _print(answer: Any, hypothesis_class: HypothesisClass, outputs: Outputs) -> None:
-    explanation = {"explanation": dims.explain(answer)} if outputs.explain else {}
     if outputs.as_json:
-        print_json(answer.to_json() | explanation, hypothesis_class)
-    else:
-        print_lines(answer.lines(), hypothesis_class)
-        for text in explanation.values():
-            print_lines(["", *text.split("\n")])
+        explained = {"explanation": dims.explain(answer)} if outputs.explain else {}
+        print_json(answer.to_json() | explained, hypothesis_class)
+        return
+    lines = dims.explain(answer).split("\n") if outputs.explain else answer.lines()
+    if getattr(answer, "method", None) == "cross-check" and answer.exact:
+        lines = [*lines, "cross-checked: the search and the ILP agree"]
+    print_lines(lines, hypothesis_class)
+
+
+def _graph_behind(neighbourhoods: HypothesisClass) -> Any:
+    """The graph that has these neighbourhoods, if it is small enough for a picture."""
+    import networkx as nx
+
+    vertices = neighbourhoods.points
+    if len(vertices) > MOST_DRAWN_VERTICES:
+        return None
+    adjacency = neighbourhoods.bits()[neighbourhoods.row_of_input]
+    np.fill_diagonal(adjacency, 0)
+    return nx.relabel_nodes(nx.from_numpy_array(adjacency), dict(enumerate(vertices)))

@@ -18,7 +18,7 @@ COMMAND_MODULES = (
     "dims.cli.overview",
     "dims.cli.measures",
     "dims.cli.structure",
-    "dims.cli.families",
+    "dims.cli.classes",
     "proofs_checks.cli.verify",
     "proofs_checks.cli.claims",
     "learners.cli",
