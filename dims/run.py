@@ -7,18 +7,22 @@ import numbers
 import os
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Generic, Literal, TypeAlias, TypedDict, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypedDict, TypeVar, get_args
 
 from dims.compiling import clock
 from dims.errors import InputError
 from dims.hypothesis_class import HypothesisClass
 from dims.result import Interrupted, Result, Witness
 
+if TYPE_CHECKING:
+    from dims.version_spaces import VersionSpaces
+
 Method: TypeAlias = Literal["auto", "search", "ilp", "greedy"]
 Progress: TypeAlias = bool | Callable[[str], None]
 W = TypeVar("W", bound=Witness)
 
 METHODS = get_args(Method)
+CERTIFIED = ("vc", "littlestone", "fat", "sfat", "pseudo", "sequential_pseudo", "structure")
 MAX_WORKERS = 256
 SECONDS_BETWEEN_REPORTS = 0.25
 
@@ -82,6 +86,13 @@ class Budget:
         """Seconds left; infinite without a limit."""
         return max(self._deadline - clock(), 0.0)
 
+    def refuse_proof(self, what: str) -> None:
+        """Called, before the work, by a calculation that has no certificate."""
+        if self.proof:
+            raise InputError(
+                f"there is no certificate for {what}; there are for {', '.join(CERTIFIED)}"
+            )
+
     def status(self) -> str:
         return "working"
 
@@ -119,6 +130,9 @@ class Run(Budget, Generic[W]):
     witness: W
     lower: int
     upper: int
+    min_gap: Fraction | None = None  # a d-structure is sought among the columns with this gap
+    version_spaces: VersionSpaces | None = None  # the tree search's memo, for the proof to reuse
+    _refutation: list[Any] | None = None
 
     def start(
         self,
@@ -132,12 +146,20 @@ class Run(Budget, Generic[W]):
         """Begin with bounds that need no search."""
         self.measure, self.hypothesis_class, self.alpha = measure, hypothesis_class, alpha
         self.lower, self.upper, self.witness = lower, upper, witness
+        if measure not in CERTIFIED:
+            self.refuse_proof(measure)
+        elif self.proof:
+            from dims.certificates.class_format import require_certifiable
+
+            require_certifiable(hypothesis_class)
 
     @property
     def settled(self) -> bool:
         return self.lower == self.upper
 
     def status(self) -> str:
+        if self.proof and self.settled:
+            return f"proving {self.measure} = {self.lower}"
         return f"{self.lower} <= {self.measure} <= {self.upper}"
 
     def at_least(self, lower: int, witness: W | None = None) -> None:
@@ -161,6 +183,10 @@ class Run(Budget, Generic[W]):
         try:
             if not self.settled:
                 engine()
+            if self.proof and self.settled:
+                from dims.certificates.refutations import refute
+
+                self._refutation = refute(self)
         except Stopped as limit:
             return self.result(str(limit))
         except KeyboardInterrupt:
@@ -170,6 +196,11 @@ class Run(Budget, Generic[W]):
         return self.result(f"method {self.method}")
 
     def result(self, stopped_by: str) -> Result[W]:
+        certificate = None
+        if self.proof:
+            from dims.certificates import Certificate
+
+            certificate = Certificate.of(self, self._refutation, stopped_by)
         return Result(
             self.measure,
             self.hypothesis_class,
@@ -179,4 +210,5 @@ class Run(Budget, Generic[W]):
             self.alpha,
             self.method,
             None if self.settled else stopped_by,
+            certificate,
         )
