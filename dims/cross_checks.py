@@ -1,0 +1,65 @@
+"""A second opinion: the same number from the search and from CP-SAT."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, Unpack
+
+from dims.errors import InputError
+from dims.exact import Number
+from dims.hypothesis_class import ClassLike, as_class
+from dims.measures import MEASURES
+from dims.result import Interrupted, Result
+from dims.run import Budget, Options
+
+
+class ConflictError(AssertionError):
+    """The engines' proven bounds exclude each other, so one of them has a bug."""
+
+
+def cross_check(
+    measure: str, rows: ClassLike, alpha: Number | None = None, **options: Unpack[Options]
+) -> Result[Any]:
+    """Compute a measure by both engines, and raise `ConflictError` if they disagree.
+
+    The result has the bounds that *both* proved, so it is exact only if the engines agree on the
+    value. The search may use half of the time limit, and CP-SAT has the rest.
+
+    >>> cross_check("littlestone", [[0, 0, 0], [1, 0, 0], [1, 1, 0], [1, 1, 1]])
+    <littlestone = 2>
+    """
+    budget = Budget(**options)
+    if measure not in MEASURES:
+        raise InputError(f"{measure!r} is not one of the measures {', '.join(MEASURES)}")
+    if budget.method != "auto":
+        raise InputError("a cross-check runs the methods search and ilp, so it takes no method")
+    if MEASURES[measure].scaled != (alpha is not None):
+        raise InputError(f"{measure} {'needs' if alpha is None else 'takes no'} alpha")
+    calculator = MEASURES[measure].calculator
+    arguments = (as_class(rows),) if alpha is None else (as_class(rows), alpha)
+    search = calculator(
+        *arguments, **{**options, "method": "search", "time_limit": budget.remaining / 2}
+    )
+    second = {**options, "method": "ilp", "time_limit": budget.remaining, "proof": False}
+    try:
+        return _agreed(search, calculator(*arguments, **second))
+    except Interrupted as interrupt:
+        raise Interrupted(_agreed(search, interrupt.result)) from None
+
+
+def _agreed(search: Result[Any], ilp: Result[Any]) -> Result[Any]:
+    if search.lower > ilp.upper or ilp.lower > search.upper:
+        raise ConflictError(f"the engines conflict, which is a bug: search {search}; ILP {ilp}")
+    engine, limit = ("ILP", ilp.stopped_by) if search.exact else ("search", search.stopped_by)
+    return replace(
+        search,
+        lower=min(search.lower, ilp.lower),
+        upper=max(search.upper, ilp.upper),
+        method="cross-check",
+        stopped_by=limit
+        and f"{limit}; {engine} did not finish, and the search has {_span(search)}",
+    )
+
+
+def _span(result: Result[Any]) -> str:
+    return str(result.lower) if result.exact else f"{result.lower} to {result.upper}"
