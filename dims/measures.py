@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from dims.hypothesis_class import HypothesisClass
 from dims.result import Result
+from dims.run import CERTIFIED
 
 
 class Symmetry(Flag):
@@ -31,6 +32,11 @@ class Measure:
     needs: Literal["binary", "numbers", "labels"]
     scaled: bool = False
     symmetries: Symmetry = Symmetry.POINTS | Symmetry.FLIPS
+
+    @property
+    def certified(self) -> bool:
+        """Whether `proof=True` gives a certificate."""
+        return self.name in CERTIFIED
 
     @property
     def calculator(self) -> Callable[..., Result[Any]]:
@@ -153,6 +159,15 @@ _ALL = [
         "threshold dimension",
         "dims.sequences:threshold",
         "The largest k with points x_1..x_k and hypotheses h_0..h_k such that h_i(x_j) = 1 "
+        "exactly when j <= i.",
+        "binary",
+        symmetries=Symmetry.POINTS,
+    ),
+    Measure(
+        "threshold_prime",
+        "threshold dimension without h_0",
+        "dims.sequences:threshold_prime",
+        "The largest k with points x_1..x_k and hypotheses h_1..h_k such that h_i(x_j) = 1 "
         "exactly when j <= i.",
         "binary",
         symmetries=Symmetry.POINTS,
