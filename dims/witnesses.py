@@ -117,6 +117,10 @@ class ShatteredSet(_Shattered):
         """The number of points."""
         return len(self.splits.point)
 
+    def shortened(self, depth: int) -> ShatteredSet:
+        """The first `depth` points."""
+        return ShatteredSet(self.hypothesis_class, self.rule, self.splits.take(np.arange(depth)))
+
     def _splits_at(self, level: int, paths: Ints) -> Ints:
         return np.full_like(paths, level)
 
@@ -159,6 +163,11 @@ class ShatteredTree(_Shattered):
     def depth(self) -> int:
         """The number of splits on each path."""
         return len(self.splits.point).bit_length()
+
+    def shortened(self, depth: int) -> ShatteredTree:
+        """The first `depth` levels."""
+        nodes = np.arange((1 << depth) - 1)
+        return ShatteredTree(self.hypothesis_class, self.rule, self.splits.take(nodes))
 
     def _splits_at(self, level: int, paths: Ints) -> Ints:
         return paths + (1 << level) - 1

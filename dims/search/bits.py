@@ -14,50 +14,54 @@ from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
-LANES = 8  # words that are processed side by side; tables pad their rows to a multiple of this
-
-_WORD = ir.IntType(64)
-_VECTOR = ir.VectorType(_WORD, LANES)
+WORD = ir.IntType(64)
 _FALSE = ir.Constant(ir.IntType(1), 0)
 
 
-def _call(builder: Any, name: str, *arguments: Any) -> Any:
-    signature = ir.FunctionType(arguments[0].type, [argument.type for argument in arguments])
+def call(builder: Any, name: str, *arguments: Any, returns: Any = None) -> Any:
+    """Call one of LLVM's own functions, which by default returns its first argument's type."""
+    signature = ir.FunctionType(returns or arguments[0].type, [value.type for value in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
-def _instruction(generate: Callable[..., Any]) -> Callable[..., int]:
-    """An int64-valued intrinsic. `generate` gets integers as words and arrays as pointers."""
+def instruction(returns: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Make an intrinsic of a code generator, which gets integers as words, arrays as pointers."""
 
-    def lower(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
-        values = cgutils.unpack_tuple(builder, packed[0])
-        arguments = [
-            context.make_array(kind)(context, builder, value).data
-            if isinstance(kind, types.Array)
-            else context.cast(builder, value, kind, types.int64)
-            for kind, value in zip(signature.args[0], values, strict=True)
-        ]
-        result = generate(builder, *arguments)
-        return _WORD(0) if result is None else result
+    def define(generate: Callable[..., Any]) -> Callable[..., Any]:
+        def lower(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
+            def unwrap(kind: Any, value: Any) -> Any:
+                if isinstance(kind, types.Array):
+                    return context.make_array(kind)(context, builder, value).data
+                is_number = isinstance(kind, types.Integer | types.Boolean)
+                return context.cast(builder, value, kind, types.int64) if is_number else value
 
-    def typed(_context: Any, *arguments: Any) -> Any:
-        return types.int64(types.StarArgTuple.from_types(arguments)), lower
+            values = cgutils.unpack_tuple(builder, packed[0])
+            result = generate(builder, *map(unwrap, signature.args[0], values))
+            return WORD(0) if result is None else result
 
-    typed.__name__ = typed.__qualname__ = generate.__name__
-    typed.__doc__ = generate.__doc__
-    return cast(Callable[..., int], intrinsic(typed))
+        def typed(_context: Any, *arguments: Any) -> Any:
+            return returns(types.StarArgTuple.from_types(arguments)), lower
+
+        typed.__name__ = typed.__qualname__ = generate.__name__
+        typed.__doc__, typed.__module__ = generate.__doc__, generate.__module__
+        return cast(Callable[..., Any], intrinsic(typed))
+
+    return define
+
+
+_instruction = cast(Callable[[Callable[..., Any]], Callable[..., int]], instruction(types.int64))
 
 
 @_instruction
 def popcount(builder: Any, word: Any) -> Any:
     """popcount(word): the number of set bits."""
-    return _call(builder, "llvm.ctpop.i64", word)
+    return call(builder, "llvm.ctpop.i64", word)
 
 
 @_instruction
 def lowest_bit(builder: Any, word: Any) -> Any:
     """lowest_bit(word): the position of the lowest set bit, or 64."""
-    return _call(builder, "llvm.cttz.i64", word, _FALSE)
+    return call(builder, "llvm.cttz.i64", word, _FALSE)
 
 
 @_instruction
@@ -70,18 +74,18 @@ def shift_right(builder: Any, word: Any, places: Any) -> Any:
 def extract_bits(builder: Any, word: Any, mask: Any) -> Any:
     """extract_bits(word, mask): the bits of `word` under `mask`, packed at the low end."""
     if "+bmi2" in cpu_target.target_context.codegen().magic_tuple()[2]:
-        return _call(builder, "llvm.x86.bmi.pext.64", word, mask)
+        return call(builder, "llvm.x86.bmi.pext.64", word, mask)
     # In round r, each kept bit moves 2^r places if that bit is set in its count of gaps below.
     word = builder.and_(word, mask)
-    gaps = builder.shl(builder.not_(mask), _WORD(1))
+    gaps = builder.shl(builder.not_(mask), WORD(1))
     for places in (1, 2, 4, 8, 16, 32):
         odd = gaps
         for reach in (1, 2, 4, 8, 16, 32):
-            odd = builder.xor(odd, builder.shl(odd, _WORD(reach)))
+            odd = builder.xor(odd, builder.shl(odd, WORD(reach)))
         moving = builder.and_(odd, mask)
-        mask = builder.or_(builder.xor(mask, moving), builder.lshr(moving, _WORD(places)))
+        mask = builder.or_(builder.xor(mask, moving), builder.lshr(moving, WORD(places)))
         moved = builder.and_(word, moving)
-        word = builder.or_(builder.xor(word, moved), builder.lshr(moved, _WORD(places)))
+        word = builder.or_(builder.xor(word, moved), builder.lshr(moved, WORD(places)))
         gaps = builder.and_(gaps, builder.not_(odd))
     return word
 

@@ -19,7 +19,7 @@ from dims import compiling
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_kernel_modules = {"dims.search.bits"}
+_kernel_modules = {"dims.search.bits", "dims.search.lanes"}
 
 
 def kernel(function: F) -> F:

@@ -1,0 +1,128 @@
+"""The splits that are worth trying, from the ranks of the values at each point."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dims.arrays import Array, Ints
+from dims.cells import Cells, SparseCells
+from dims.labels import Labels
+from dims.splits import SplitRule, Splits
+
+
+class Tally(NamedTuple):
+    """How many rows have each code at each point, by increasing point and then code."""
+
+    point: Ints
+    code: Ints
+    count: Ints
+
+
+class Candidates(NamedTuple):
+    """Splits by increasing point, and the number of rows on the smaller side of each."""
+
+    splits: Splits
+    balance: Ints
+
+    def take(self, positions: Array) -> Candidates:
+        return Candidates(self.splits.take(positions), self.balance[positions])
+
+    @property
+    def most_at_a_point(self) -> int:
+        return int(np.bincount(self.splits.point).max(initial=0))
+
+
+def tally(cells: Cells, label_count: int) -> Tally:
+    rows, points = cells.shape
+    if isinstance(cells, SparseCells):
+        stored = cells.offsets
+        keys = stored.indices.astype(np.int64) * label_count + (stored.data + cells.background)
+        keys, counts = np.unique(keys, return_counts=True)
+        unstored = rows - np.bincount(stored.indices, minlength=points)
+        usual = np.flatnonzero(unstored) * label_count + cells.background
+        places = np.searchsorted(keys, usual)
+        keys, counts = (
+            np.insert(keys, places, usual),
+            np.insert(counts, places, unstored[unstored > 0]),
+        )
+        return Tally(keys // label_count, keys % label_count, counts)
+    columns = np.sort(cells.codes.T.copy(), axis=1, kind="stable" if label_count <= 256 else None)
+    is_first = np.ones(columns.shape, np.bool_)
+    np.not_equal(columns[:, 1:], columns[:, :-1], out=is_first[:, 1:])
+    starts = np.flatnonzero(is_first)
+    codes = columns.ravel()[starts].astype(np.int64)
+    return Tally(starts // max(rows, 1), codes, np.diff(starts, append=columns.size))
+
+
+def candidates(
+    counted: Tally, labels: Labels, rule: SplitRule, least: int = 1, most_labels: int | None = None
+) -> Candidates:
+    """The splits with `least` rows or more on each side.
+
+    An ordered split is left out if another at its point has larger sides, and so can stand in for
+    it. Pairs are formed from the `most_labels` commonest labels of each point (default: all).
+    """
+    point, code, count = counted
+    before = np.concatenate([[0], np.cumsum(count)])
+    ends = np.searchsorted(point, point, side="right")
+    rows = before[ends[0]] if len(ends) else 0
+    if rule.kind == "order":
+        above = first_above(counted, labels, rule)
+        balance = np.minimum(before[1:] - point * rows, before[ends] - before[above])
+        balance[:-1][above[:-1] == above[1:]] = 0
+        below = np.flatnonzero(balance >= least)
+        return Candidates(Splits(point[below], code[below], code[above[below]]), balance[below])
+    if rule.kind == "rest":
+        balance = np.minimum(count, rows - count)
+        # Of two labels, each is the rest of the other.
+        balance[:-1][count[:-1] + count[1:] * (point[:-1] == point[1:]) == rows] = 0
+        return Candidates(Splits(point, code, code), balance).take(np.flatnonzero(balance >= least))
+    usable = count >= least
+    if most_labels is not None:
+        usable[np.lexsort((-count, point))[_ranks(point) >= most_labels]] = False
+    point, code, count = point[usable], code[usable], count[usable]
+    earlier = _ranks(point)
+    above = np.repeat(np.arange(len(point)), earlier)
+    below = above - 1 - _ranks(above)
+    splits = Splits(point[above], code[below], code[above])
+    return Candidates(splits, np.minimum(count[below], count[above]))
+
+
+def first_above(counted: Tally, labels: Labels, rule: SplitRule) -> Ints:
+    """For each entry, the first that may lie above it in a split, or else the end of its point."""
+    starts = counted.point * (len(labels) + 1)
+    wanted = starts + rule.first_above(labels)[counted.code]
+    return np.searchsorted(starts + counted.code, wanted).astype(np.int64, copy=False)
+
+
+def pair_count(counted: Tally, least: int) -> int:
+    """How many pairs of labels `candidates` would list."""
+    return int(_ranks(counted.point[counted.count >= least]).sum())
+
+
+def thinned(listed: Candidates, per_point: int) -> Candidates:
+    """The most balanced split of each of `per_point` runs at each point. It can only lose."""
+    starts = _runs(listed.splits.point, per_point)
+    ranked = listed.balance << 32 | np.arange(len(listed.balance))
+    return listed.take(np.maximum.reduceat(ranked, starts) & 0xFFFFFFFF)
+
+
+def relaxed(listed: Candidates, per_point: int) -> Splits:
+    """For each such run of ordered splits, one whose sides hold all theirs. It can only gain."""
+    point, below, above = listed.splits
+    starts = _runs(point, per_point)
+    return Splits(point[starts], np.maximum.reduceat(below, starts), above[starts])
+
+
+def _runs(point: Ints, per_point: int) -> Ints:
+    run = point * per_point + _ranks(point) * per_point // np.bincount(point)[point]
+    return np.flatnonzero(np.diff(run, prepend=-1))
+
+
+def _ranks(increasing: Ints) -> Ints:
+    """For each element, how many equal ones come before it."""
+    sizes = np.bincount(increasing)
+    ranks: Ints = np.arange(len(increasing)) - (np.cumsum(sizes) - sizes)[increasing]
+    return ranks

@@ -1,0 +1,2 @@
+def may_pay(*a):
+    return False

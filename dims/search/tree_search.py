@@ -1,0 +1,153 @@
+"""The search for shattered trees in one table: its memo, its memory and its threads."""
+
+from __future__ import annotations
+
+import itertools
+import threading
+from functools import partial
+
+import numpy as np
+
+from dims.arrays import Array, Ints
+from dims.run import Budget
+from dims.search import trees
+from dims.search.lanes import LANES
+from dims.search.memo import copy_entries, new_memo
+from dims.search.packed import PackedSplits, word_count
+from dims.search.questions import FIRST_SLICE, SLICE, Question, in_rounds, thread_count
+from dims.splits import SplitRule
+
+FIRST_MEMO_ENTRIES = 1 << 12
+MAX_MEMO_WORDS = 1 << 25
+MEMO_GROWTH = 4
+
+
+class TreeSearch:
+    """Answers whether rows of one table reach a depth, and keeps its memo between questions.
+
+    The table is `complete` if it has all the useful splits that the rule allows.
+    """
+
+    def __init__(self, packed: PackedSplits, rule: SplitRule, complete: bool) -> None:
+        self.packed = packed
+        words, planes, stride = packed.words.shape
+        self.splits = np.arange(stride)
+        self._chains = self.splits
+        if rule.kind == "order" and planes == 2:
+            self._chains = np.resize(packed.splits.point, stride)
+        side_words = word_count(2 * stride) + 1  # the last word names the question's rows
+        self._keys_rows = words <= 3 * planes * side_words
+        self.key_words = words if self._keys_rows else side_words
+        points = int(packed.splits.point[-1]) + 1 if len(packed.splits.point) else 0
+        # Where some split parts any two rows, a side with two rows is sure to reach depth 1.
+        separates = planes == 1 or (complete and rule.alpha is None)
+        self.settings = np.zeros(1, trees.WORKER)
+        self.settings[["planes", "keys_rows", "sure_depth", "points", "chains"]] = (
+            planes,
+            self._keys_rows,
+            1 + separates,
+            points,
+            self._chains.ctypes.data >> 3,
+        )
+        self.memo = new_memo(self._entries(min(FIRST_MEMO_ENTRIES, 4 << 6 * words)), self.key_words)
+        self._stored = 0
+        self._growing = threading.Lock()
+        self._scopes = itertools.count(1)
+
+    def scratch_words(self, depth: int) -> int:
+        words, planes, stride = self.packed.words.shape
+        node = stride * (planes * words + 7) + 2 * words + self.key_words + 4 * LANES
+        return (depth + 1) * node
+
+    def reaches(self, members: Ints, depth: int, budget: Budget) -> Question[bool]:
+        """Whether the rows `members` have a shattered tree of `depth` >= 1."""
+        key = self._first_key(members)
+        workers = [self._worker(members, key, depth, None)]
+        verdicts = [self._advance(workers[0], FIRST_SLICE)]
+        yield FIRST_SLICE
+        if verdicts[0] != trees.OPEN:
+            return verdicts[0] == trees.YES
+        threads = thread_count(budget, self.scratch_words(depth))
+        workers += [self._worker(members, key, depth, None) for _ in range(threads - 1)]
+        busy = np.zeros(trees.BUSY_SLOTS, np.int64)
+        for _, state, _ in workers:
+            state["busy"] = busy.ctypes.data >> 3 if threads > 1 else 0
+
+        def step(worker: tuple[Array, Array, Ints]) -> bool:
+            if len(verdicts) == 1 and (verdict := self._advance(worker, SLICE // 4)) != trees.OPEN:
+                verdicts.append(verdict)
+            return len(verdicts) > 1
+
+        yield from in_rounds([partial(step, worker) for worker in workers], budget, SLICE // 4)
+        return verdicts[1] == trees.YES
+
+    def tree(self, members: Ints, depth: int, budget: Budget) -> Question[Ints | None]:
+        """The split at each node of such a tree, level by level."""
+        if not (yield from self.reaches(members, depth, budget)):
+            return None
+        splits, key = np.empty((1 << depth) - 1, np.int64), self._first_key(members)
+        worker = self._worker(members, key, depth, splits)
+        while (verdict := self._advance(worker, SLICE)) == trees.OPEN:
+            yield SLICE
+        if verdict != trees.YES:
+            raise AssertionError("a tree was found and then lost, which is a bug")
+        return splits
+
+    def keys(self, members: Ints) -> Ints:
+        """The keys to start from, for a question about each row of `members`."""
+        if self._keys_rows:
+            return members
+        # Sides determine a version space only within the rows asked about, so each is numbered.
+        keys = np.zeros((len(members), self.key_words), np.int64)
+        keys[:, -1] = np.fromiter(self._scopes, np.int64, len(members))
+        return keys
+
+    def _first_key(self, members: Ints) -> Ints:
+        key: Ints = self.keys(members[None])[0]
+        if not self._keys_rows and self._is_intersection_of_sides(members):
+            key[-1] = 0  # sides determine it outright, so such questions share their entries
+        return key
+
+    def _is_intersection_of_sides(self, members: Ints) -> bool:
+        everything = self.packed.everything()
+        if np.array_equal(members, everything):
+            return True
+        sides = self.packed.sides(slice(None)).reshape(len(members), -1)
+        around = sides[:, ~(members[:, None] & ~sides).any(axis=0)]
+        return np.array_equal(np.bitwise_and.reduce(around, axis=1) & everything, members)
+
+    def _worker(
+        self, members: Ints, key: Ints, depth: int, tree: Ints | None
+    ) -> tuple[Array, Array, Ints]:
+        nodes, state = np.empty(depth + 2, trees.NODE), self.settings.copy()
+        space = np.empty(self.scratch_words(depth), np.int64)
+        place = -1 if tree is None else 0
+        if tree is not None:
+            state["tree"] = tree.ctypes.data >> 3
+        table, counts = self.packed.words, self.packed.counts
+        trees.begin(table, counts, self.splits, members, key, depth, place, space, nodes, state)
+        return nodes, state, space
+
+    def _advance(self, worker: tuple[Array, Array, Ints], allowance: int) -> int:
+        nodes, state, _ = worker
+        verdict = trees.advance(nodes, state, self.memo, allowance)
+        stored = state["stored"]
+        self._stored += stored.item()
+        stored[0] = 0
+        if 2 * self._stored > self.memo[0] and self._growing.acquire(blocking=False):
+            try:
+                self._grow_memo()
+            finally:
+                self._growing.release()
+        return verdict
+
+    def _grow_memo(self) -> None:
+        old = self.memo
+        entries = self._entries(int(old[0]) * MEMO_GROWTH)
+        if entries > old[0]:
+            self.memo = new_memo(entries, self.key_words)
+            copy_entries(old, self.memo)
+
+    def _entries(self, wanted: int) -> int:
+        room = MAX_MEMO_WORDS // (1 + self.key_words)
+        return max(min(wanted, 1 << room.bit_length() >> 1), LANES)
