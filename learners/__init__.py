@@ -1,1 +1,6 @@
-"""Online learners, their oracles and adversaries."""
+"""Online learners, the oracles that they call, adversaries, and the exact values of small games."""
+
+import lazy_loader
+
+# The public names are listed in __init__.pyi and imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

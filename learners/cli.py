@@ -1,0 +1,208 @@
+"""The command `shatterkit play`."""
+
+import inspect
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+import dims
+import learners
+from dims.cli.common import (
+    Alpha,
+    Json,
+    Seed,
+    Source,
+    Status,
+    bundled,
+    report,
+    require_writable,
+    wants_progress,
+)
+from dims.errors import InputError
+from dims.exact import as_fraction
+from dims.io.output import write_atomically
+from dims.run import Budget
+
+app = typer.Typer()
+
+LEARNERS = {
+    "halving": "Halving",
+    "soa": "SOA",
+    "fat-soa": "FatSOA",
+    "littlestone-experts": "LittlestoneExperts",
+    "hedge": "Hedge",
+    "rwm": "RandomizedWeightedMajority",
+    "ftl": "FollowTheLeader",
+    "ftpl": "FTPL",
+    "linear-ftpl": "LinearFTPL",
+    "hallucinated-ftpl": "HallucinatedFTPL",
+    "generalized-ftpl": "GeneralizedFTPL",
+    "hedge-on-cover": "HedgeOnCover",
+    "gaussian-ftpl": "GaussianFTPL",
+    "poisson-ftpl": "PoissonFTPL",
+    "relaxation": "Relaxation",
+    "convex-relaxation": "ConvexRelaxation",
+    "block-scanner": "BlockScanner",
+}
+ADVERSARIES = {
+    "iid": "IID",
+    "sequence": "FixedSequence",
+    "tree": "TreeAdversary",
+    "repeated-tree": "RepeatedTree",
+    "threshold": "ThresholdAdversary",
+    "blocks": "Blocks",
+    "best-response": "BestResponse",
+    "hazan-koren": "HazanKorenAdversary",
+}
+ORACLES: dict[str, Callable[..., Any]] = {
+    "thresholds": lambda n, **loss: learners.Thresholds(n, **loss),
+    "intervals": lambda n, **loss: learners.Intervals(n, **loss),
+    "experts": lambda n: learners.Experts(n),
+    "grid": lambda n: learners.ShortestPaths.grid(n),
+    "hazan_koren": lambda n: learners.HazanKoren(n),
+    "smoothed_hazan_koren": lambda n: learners.HazanKoren(n, smoothed=True),
+}
+
+
+def _option(description: str, metavar: str | None = None, *flags: str) -> Any:
+    return typer.Option(*flags, help=description, metavar=metavar)
+
+
+@app.command()
+@bundled
+def play(
+    source: Source,
+    learner: Annotated[str, _option(", ".join(LEARNERS), "L")],
+    adversary: Annotated[str, _option(", ".join(ADVERSARIES), "A")],
+    rounds: Annotated[int, _option("The length of a game.", "T")],
+    runs: Annotated[int, _option("Independent games.", "N", "--runs", "--seeds")] = 32,
+    seed: Seed = 0,
+    sigma: Annotated[str | None, _option("The smoothness, such as 1/8.", "S")] = None,
+    alpha: Alpha = None,
+    noise: Annotated[str | None, _option("The chance that iid flips a label.", "P")] = None,
+    realisable: Annotated[
+        bool, _option("best-response follows a hypothesis.", None, "--realisable")
+    ] = False,
+    probes: Annotated[int | None, _option("What block-scanner lists.", "Q")] = None,
+    draw_once: Annotated[bool, _option("Keep the first noise.", None, "--draw-once")] = False,
+    loss: Annotated[Literal["absolute", "squared"] | None, _option("Default: absolute.")] = None,
+    entries: Annotated[
+        Literal["losses", "payoffs"] | None, _option("Read CLASS as a game that holds these.")
+    ] = None,
+    oracle: Annotated[
+        bool, _option(f"CLASS is NAME:n=N, unlisted: {', '.join(ORACLES)}.", None, "--oracle")
+    ] = False,
+    sequence: Annotated[Path | None, _option("A CSV file of moves.", "FILE")] = None,
+    csv: Annotated[Path | None, _option("Write every round of every run.", "OUT")] = None,
+    draw: Annotated[Path | None, _option("Plot the game: .svg, .png or .pdf.", "OUT")] = None,
+    as_json: Json = False,
+) -> None:
+    """Play a learner against an adversary, and show the mean regret beside its bound."""
+    require_writable(csv, draw, inputs=[source.name, *([sequence] if sequence else [])])
+    if draw:
+        from dims.draw import style
+
+        style.format_of(draw)
+    make_learner = _named(learner, LEARNERS, "learner")
+    make_adversary = _named(adversary, ADVERSARIES, "adversary")
+    problem = _problem(source, oracle, entries, loss)
+    numbers = {"sigma": sigma, "alpha": alpha, "noise": noise}
+    options: dict[str, Any] = {k: as_fraction(v, k) for k, v in numbers.items() if v is not None}
+    flags = {
+        "probes": probes,
+        "realisable": realisable or None,
+        "redraw": False if draw_once else None,
+    }
+    options |= {name: value for name, value in flags.items() if value is not None}
+    options |= _moves(sequence, problem) if sequence else {}
+    ours, theirs = _shared_out(options, {learner: make_learner, adversary: make_adversary})
+    player = make_learner(problem, **ours)
+    if adversary == "best-response" and player.needs_realisable:
+        theirs["realisable"] = True
+    budget = _Progress(progress=wants_progress())
+    try:
+        transcript = learners.play(
+            player, make_adversary(**theirs), rounds, runs=runs, seed=seed, on_round=budget.reach
+        )
+    finally:
+        budget.close()
+    report(transcript, as_json, getattr(problem, "hypothesis_class", None))
+    if csv:
+        write_atomically(csv, transcript.to_csv())
+    if draw:
+        style.save_figure(transcript.plot(), draw)
+    raise typer.Exit(Status.VIOLATED if transcript.verdict() == "violated" else Status.ANSWERED)
+
+
+class _Progress(Budget):
+    played = 0
+
+    def status(self) -> str:
+        return f"round {self.played:,}"
+
+    def reach(self, played: int) -> None:
+        self.played = played
+        self.check()
+
+
+def _named(name: str, known: dict[str, str], kind: str) -> Any:
+    if (key := name.lower().replace("_", "-")) not in known:
+        raise InputError(f"there is no {kind} {name!r}; choose from {', '.join(known)}")
+    return getattr(learners, known[key])
+
+
+_FLAGS = {"redraw": "draw-once", "x": "sequence", "y": "sequence"}
+
+
+def _shared_out(options: dict[str, Any], players: dict[str, Any]) -> list[dict[str, Any]]:
+    """Give each player the options that it takes; refuse any that is missing or left over."""
+    shares = []
+    for player, make in players.items():
+        taken = inspect.signature(make).parameters
+        for name, parameter in taken.items():
+            if parameter.default is parameter.empty and name not in (*options, "problem"):
+                raise InputError(f"{player} needs --{_FLAGS.get(name, name)}")
+        shares.append({name: value for name, value in options.items() if name in taken})
+    for name in options:
+        if not any(name in share for share in shares):
+            raise InputError(f"neither {' nor '.join(players)} takes --{_FLAGS.get(name, name)}")
+    return shares
+
+
+def _problem(source: Source, unlisted: bool, entries: Any, loss: str | None) -> Any:
+    chosen = {"loss": getattr(learners, loss.upper())} if loss else {}
+    if not unlisted:
+        H = source.load()
+        return learners.Table(dims.Game(H, entries=entries) if entries else H, **chosen)
+    match = re.fullmatch(r"(\w+):n=(?:(\d{1,4000})|2\^(\d{1,5}))", source.name.replace("-", "_"))
+    if not match or match[1] not in ORACLES:
+        raise InputError(
+            f"with --oracle, CLASS is one of {', '.join(ORACLES)}, and then :n=1000 or :n=2^100"
+        )
+    if source != Source(name=source.name) or entries:
+        raise InputError("the options for reading a table do not go with --oracle")
+    if loss and match[1] not in ("thresholds", "intervals"):
+        raise InputError(f"{match[1]} has its own losses, and takes no --loss")
+    return ORACLES[match[1]](int(match[2]) if match[2] else 2 ** int(match[3]), **chosen)
+
+
+def _moves(path: Path, problem: Any) -> dict[str, Any]:
+    """A table with the columns that --csv writes, or for cost vectors one for each coordinate."""
+    import pandas as pd
+
+    try:
+        table = pd.read_csv(path, skipinitialspace=True, dtype={"point": str})
+    except ValueError as error:
+        raise InputError(f"cannot read {path} as CSV: {error}") from None
+    if problem.moves == "costs":
+        return {"y": table}
+    if "x" not in table and "point" in table and isinstance(problem, learners.Table):
+        names = {str(name): name for name in problem.hypothesis_class.points}
+        table["x"] = problem.hypothesis_class.point_indices(names.get(p, p) for p in table["point"])
+    if "x" not in table or (problem.moves == "labels" and "y" not in table):
+        labels = ", and y" if problem.moves == "labels" else ""
+        raise InputError(f"{path} needs a header with point (names) or x (positions){labels}")
+    return {"x": table["x"], "y": table["y"]} if problem.moves == "labels" else {"y": table["x"]}

@@ -1,0 +1,1 @@
+"""Ways to reach a class: each finds the hypothesis of least weighted loss."""
