@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from dims.arrays import Array, Ints
 from dims.encoding import code_type, drop_unused
+from dims.equal_rows import dense_twins, sparse_twins
+from dims.equal_rows import row_keys as row_keys
 from dims.errors import TooLargeError
 
 if TYPE_CHECKING:
@@ -22,32 +22,12 @@ MAX_CELLS = 500_000_000
 
 def require_listable(rows: int, points: int, what: str = "the class") -> None:
     """Refuse a dense matrix that is past the limit, before anything is allocated."""
-    if rows * max(points, 1) > MAX_CELLS:
-        count = f"{rows:,}" if rows < 10**18 else f"over 2^{rows.bit_length() - 1}"
+    if int(rows) * max(int(points), 1) > MAX_CELLS:
+        count = f"{rows:,}" if rows < 10**18 else f"at least 2^{int(rows).bit_length() - 1}"
         raise TooLargeError(
             f"{what} has {count} hypotheses x {points:,} points, "
             f"past the limit of {MAX_CELLS:,} listed cells"
         )
-
-
-def group_equal(keys: Iterable[bytes], count: int) -> tuple[Ints, Ints]:
-    """The first position of each distinct key, and the number of each key's group."""
-    keys = list(keys)
-    if len(set(keys)) == count:
-        everything = np.arange(count)
-        return everything, everything
-    groups: dict[bytes, int] = {}
-    group_of = np.array([groups.setdefault(key, len(groups)) for key in keys])
-    return np.unique(group_of, return_index=True)[1], group_of
-
-
-def row_keys(matrix: Array) -> list[bytes]:
-    """The bytes of each row."""
-    if not matrix.size:
-        return [b""] * len(matrix)
-    row_type = f"V{matrix.shape[1] * matrix.itemsize}"
-    keys: list[bytes] = np.ascontiguousarray(matrix).view(row_type).ravel().tolist()
-    return keys
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,9 +62,9 @@ class DenseCells:
         codes, kept = drop_unused(self.codes, label_count)
         return DenseCells(codes), kept
 
-    def equal_rows(self, label_count: int) -> tuple[Ints, Ints]:
-        packed = np.packbits(self.codes, axis=1) if label_count <= 2 else self.codes
-        return group_equal(row_keys(packed), len(packed))
+    def twins(self, label_count: int) -> Ints | None:
+        """For each row the first that equals it, or None if all rows differ."""
+        return dense_twins(self.codes, binary=label_count <= 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,14 +116,11 @@ class SparseCells:
         rows, points = self.shape
         if self.offsets.nnz == rows * points:  # the background is no label any more
             return DenseCells(self.block()).compacted(label_count)
-        kept = np.union1d(self.offsets.data, [0]) + self.background
+        kept = drop_unused(np.append(self.offsets.data, 0) + self.background, label_count)[1]
         return self.recoded(np.searchsorted(kept, np.arange(label_count))), kept
 
-    def equal_rows(self, label_count: int) -> tuple[Ints, Ints]:
-        entries = np.stack([self.offsets.indices, self.offsets.data], axis=1)
-        raw = entries.tobytes()
-        ends = (self.offsets.indptr.astype(np.int64) * 2 * entries.itemsize).tolist()
-        return group_equal([raw[start:end] for start, end in pairwise(ends)], self.shape[0])
+    def twins(self, label_count: int) -> Ints | None:
+        return sparse_twins(self.offsets)
 
 
 Cells: TypeAlias = DenseCells | SparseCells

@@ -29,16 +29,18 @@ def from_bits(
     (4, 3)
     """
     rows = strings.replace(",", " ").split() if isinstance(strings, str) else list(strings)
+    return HypothesisClass(bit_matrix(rows) if rows else [], hypotheses, points)
+
+
+def bit_matrix(rows: list[str]) -> Array:
     for row in rows:
         if not isinstance(row, str) or row.strip("01+-"):
             raise InputError(f"{row!r:.60} is not a string of 0 and 1")
         if len(row) != len(rows[0]):
             raise InputError(f"{row!r:.60} has {len(row)} bits, and the first has {len(rows[0])}")
-    if not rows:
-        return HypothesisClass([], hypotheses, points)
     characters = np.frombuffer("".join(rows).encode(), np.uint8).reshape(len(rows), len(rows[0]))
-    ones = (characters == ord("1")) | (characters == ord("+"))
-    return HypothesisClass(ones, hypotheses, points)
+    ones: Array = (characters == ord("1")) | (characters == ord("+"))
+    return ones
 
 
 def from_sets(

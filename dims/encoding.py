@@ -15,6 +15,9 @@ from dims.exact import as_number
 from dims.labels import SAFE_INT64, Label, Labels
 
 LOOKUP_SPAN = 1 << 16
+CELLS_IN_CACHE = 1 << 16
+CELLS_PER_SAMPLE = 1 << 13
+FEW_CODES = 8
 _BINARY = Labels(np.arange(2))
 
 
@@ -54,18 +57,35 @@ def encode(values: Array, columns: Array | None = None) -> Encoded:
 
 def drop_unused(codes: Array, count: int) -> tuple[Array, Array]:
     """Renumber codes below `count` so that none is unused; also returns the old code of each."""
+    flat = codes.reshape(-1)
     used = np.zeros(count, np.bool_)
-    used[codes] = True
+    used[flat[:: 1 + 2 * (len(flat) // CELLS_PER_SAMPLE)]] = True
+    unseen = np.flatnonzero(~used).tolist()
+    few = len(unseen) <= FEW_CODES  # then a quick pass for each beats one slow pass of look-ups
+    if few:
+        for code in unseen:
+            used[code] = (flat == code).any()
+    else:
+        used[flat] = True
     kept = np.flatnonzero(used)
-    if len(kept) < count:
-        codes = (np.cumsum(used) - 1).astype(code_type(len(kept)))[codes]
-    return codes, kept
+    if len(kept) == count:
+        return codes, kept
+    if not few:
+        return (np.cumsum(used) - 1).astype(code_type(len(kept)))[codes], kept
+    for code in reversed(unseen):
+        if not used[code]:
+            codes = codes - (codes > code)
+    return codes.astype(code_type(len(kept)), copy=False), kept
 
 
 def _encode_integers(values: Array) -> Encoded:
+    codes, bits = _as_bytes(values)
+    if bits == 1 and not codes.item(codes.view(np.bool_).argmin()):
+        return Encoded(codes, _BINARY)
+    if 0 <= bits < 256:
+        codes, kept = drop_unused(codes, int(codes.max()) + 1)
+        return Encoded(codes, Labels(kept))
     low, high = int(values.min()), int(values.max())
-    if (low, high) == (0, 1):
-        return Encoded(values.astype(np.uint8, order="C"), _BINARY)
     if high - low < LOOKUP_SPAN and max(-low, high) < SAFE_INT64:
         # The narrow type wraps around, and so does the offset, which leaves the true difference.
         offsets = values.astype(code_type(high - low + 1), order="C")
@@ -74,7 +94,23 @@ def _encode_integers(values: Array) -> Encoded:
         return Encoded(codes, Labels(kept + low))
     distinct, codes = np.unique(values, return_inverse=True)
     labels = Labels.of_numerators(distinct.astype(object))
-    return Encoded(codes.astype(code_type(len(distinct))), labels)
+    return Encoded(codes.astype(code_type(len(distinct)), order="C"), labels)
+
+
+def _as_bytes(values: Array) -> tuple[Array, int]:
+    """A copy in bytes and the OR of the values; the copy is void unless that is in 0..255."""
+    if values.size <= CELLS_IN_CACHE:
+        return values.astype(np.uint8, order="C"), int(np.bitwise_or.reduce(values, None))
+    # Block by block, so that memory is read only once.
+    codes, bits = np.empty(values.shape, np.uint8), 0
+    step = max(CELLS_IN_CACHE * len(values) // values.size, 1 if values.flags.c_contiguous else 64)
+    for start in range(0, len(values), step):
+        block = values[start : start + step]
+        bits |= int(np.bitwise_or.reduce(block, None))
+        if not 0 <= bits < 256:
+            break
+        codes[start : start + step] = block
+    return codes, bits
 
 
 def _encode_floats(values: Array, columns: Array) -> Encoded:
@@ -85,15 +121,34 @@ def _encode_floats(values: Array, columns: Array) -> Encoded:
         whole = values.astype(np.min_scalar_type(-int(max(-low, high)) - 1))
         if np.array_equal(whole, values):
             return _encode_integers(whole)
-    cleaned = floats.remove_noise(values, columns)
-    distinct, codes = np.unique(cleaned, return_inverse=True)
+    width = int(columns[0].max() if columns.ndim == 2 else columns.max()) + 1
+    if values.size > CELLS_PER_SAMPLE and len(distinct := np.unique(values)) * width < values.size:
+        # Values repeat, so the rule need only see each of them once in each column.
+        pairs = np.searchsorted(distinct, values)
+        pairs *= width
+        pairs += columns
+        used = np.zeros(len(distinct) * width, np.bool_)
+        used[pairs] = True
+        kept = np.flatnonzero(used)
+        codes, labels, merged = _apply_float_rule(distinct[kept // width], kept % width)
+        code_of_pair = np.zeros(len(used), codes.dtype)
+        code_of_pair[kept] = codes
+        return Encoded(code_of_pair.take(pairs), labels, merged)
+    return _apply_float_rule(values, columns)
+
+
+def _apply_float_rule(values: Array, columns: Array) -> Encoded:
+    distinct, codes = floats.without_noise(values, columns)
     labels = Labels.of_numerators(*floats.exact_values(distinct))
-    merged = _count_merged(values, cleaned, columns)
-    return Encoded(codes.astype(code_type(len(distinct))), labels, merged)
+    merged = _count_merged(values, distinct[codes], columns)
+    return Encoded(codes.astype(code_type(len(distinct)), order="C"), labels, merged)
 
 
 def _count_merged(values: Array, cleaned: Array, columns: Array) -> int:
-    touched = np.isin(columns, np.unique(columns[values != cleaned]))
+    moved = values != cleaned.astype(values.dtype)
+    if not moved.any():
+        return 0
+    touched = np.isin(columns, np.unique(columns[moved]))
     where = columns[touched] * 1j  # one complex number holds a value and its column
     before, after = (len(np.unique(v[touched].astype(float) + where)) for v in (values, cleaned))
     return before - after
@@ -118,6 +173,10 @@ def _encode_objects(values: Array, columns: Array) -> Encoded:
     if is_float.any():
         approximate = np.array([_magnitude_for_float_rule(label) for label in read])[kind_of]
         codes, labels, merged = _encode_floats(approximate, columns.ravel())
+        if all(
+            isinstance(label, float) or label == _magnitude_for_float_rule(label) for label in read
+        ):
+            return Encoded(codes.reshape(values.shape), labels, merged)
         kind_of[is_float] = len(read) + codes[is_float].astype(np.int64)
         read += labels
     kind_of, used = drop_unused(kind_of, len(read))

@@ -112,7 +112,8 @@ def format_number(number: Fraction | int) -> str:
     """
     if number.denominator > 1 and 10**6 % number.denominator == 0 and abs(number) < 10**6:
         return f"{float(number):.6f}".rstrip("0")
-    return str(number)
+    # Decimal prints integers of any length, which str refuses to do.
+    return f"{Decimal(int(number.numerator))}/{Decimal(int(number.denominator))}".removesuffix("/1")
 
 
 def brief_number(number: Fraction | int) -> str:
@@ -127,4 +128,4 @@ def brief_number(number: Fraction | int) -> str:
 
 
 def _without_noise(value: float | np.floating) -> float:
-    return float(floats.remove_noise(np.array([value]), np.zeros(1, np.int64))[0])
+    return float(floats.as_meant(np.array([value]))[0])

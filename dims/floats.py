@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,56 +31,65 @@ PRECISIONS = {
     2: Precision(3, 1, 8, 0.0),
 }
 NOISE_ULPS = 4
+EXACT_MANTISSA_BITS = 32
 LARGEST_EXACT_POWER_OF_TEN = 22
 LARGEST_COMMON_DENOMINATOR_BITS = 4096
 
 
-def remove_noise(values: Array, columns: Array) -> Floats:
-    """Finite floats of any width as float64, with the rounding noise of each column removed.
+def without_noise(values: Array, columns: Array) -> tuple[Floats, Ints]:
+    """The distinct float64 that finite floats of any width are meant as, and each cell's index.
 
     `columns` has the shape of `values` and gives each value's column.
     """
-    if values.dtype.itemsize > 8:
-        values = values.astype(np.float64)
-    elif values.dtype.itemsize == 8:
-        values = _undo_widening(values, columns)
-    precision = PRECISIONS[values.dtype.itemsize]
+    if values.dtype.itemsize >= 8:
+        values = _undo_widening(values.astype(np.float64, copy=False), columns)
     distinct, index = np.unique(values, return_inverse=True)
-    meant, plain = _plain_floats(distinct, precision)
-    cleaned: Floats = meant[index]
-    noisy = ~plain[index]
-    if not noisy.any():
-        return cleaned
-    largest = np.zeros(int(columns.max()) + 1)
-    np.maximum.at(largest, columns.ravel(), np.abs(cleaned).ravel())
-    ulp = float(np.finfo(values.dtype).eps)
+    meant, plain = _plain_floats(distinct, PRECISIONS[values.dtype.itemsize])
+    if plain.all():
+        return meant, index
+    cleaned = meant[index]
+    if _snap_columns(cleaned, ~plain[index], columns, values.dtype):
+        return np.unique(cleaned, return_inverse=True)
+    return meant, index
 
-    def snapped(cells: Floats, where: Array) -> tuple[Floats, Bools]:
-        noise = np.maximum(
-            NOISE_ULPS * ulp * largest[where], precision.printing_noise * np.abs(cells)
-        )
-        return _simple_neighbours(cells, largest[where], noise, precision)
+
+def as_meant(values: Array) -> Floats:
+    """The floats of one column, without their noise."""
+    distinct, index = without_noise(values, np.zeros(len(values), np.int64))
+    return distinct[index]
+
+
+def _snap_columns(cells: Floats, noisy: Bools, columns: Array, kind: np.dtype[Any]) -> bool:
+    """Move the noisy cells of each column in which all of them can be moved; say if any were."""
+    precision = PRECISIONS[kind.itemsize]
+    largest = np.zeros(int(columns.max()) + 1)
+    np.maximum.at(largest, columns.ravel(), np.abs(cells).ravel())
+    column_noise = NOISE_ULPS * float(np.finfo(kind).eps) * largest
+
+    def snapped(values: Floats, where: Array) -> tuple[Floats, Bools]:
+        noise = np.maximum(column_noise[where], precision.printing_noise * np.abs(values))
+        return _simple_neighbours(values, largest[where], noise, precision)
 
     # One value per column rules out nearly all columns of arbitrary floats.
     sample = np.zeros_like(largest)
-    sample[columns[noisy]] = cleaned[noisy]
+    sample[columns[noisy]] = cells[noisy]
     snappable = snapped(sample, np.arange(len(sample)))[1]
-    noisy &= snappable[columns]
-    pairs = index[noisy] * len(largest) + columns[noisy]
-    pairs, pair_of_cell = np.unique(pairs, return_inverse=True)
-    where = pairs % len(largest)
-    originals = meant[pairs // len(largest)]
-    targets, close = snapped(originals, where)
+    noisy = noisy & snappable[columns]
+    where = columns[noisy]
+    targets, close = snapped(cells[noisy], where)
     snappable[where[~close]] = False
-    cleaned[noisy] = np.where(snappable[where], targets, originals)[pair_of_cell]
-    return cleaned
+    cells[noisy] = np.where(snappable[where], targets, cells[noisy])
+    return bool(snappable[where].any())
 
 
 def exact_values(distinct: Floats) -> tuple[Array, int]:
     """Numerators (Python numbers) and one denominator for floats that are free of noise."""
     precision = PRECISIONS[8]
     digits, places, decimal = _decimals(distinct, precision.plain_digits)
-    tops, bottoms, fraction = _fractions(distinct, ~decimal, precision)
+    # Values such as k / 2**30 are exact as they stand, also if a long decimal rounds to them.
+    rounded = distinct.view(np.int64) % (1 << 53 - EXACT_MANTISSA_BITS) != 0
+    decimal &= rounded
+    tops, bottoms, fraction = _fractions(distinct, rounded & ~decimal, precision)
     binary = ~(decimal | fraction)
     mantissas, exponents = np.frexp(distinct[binary])
     groups = [
@@ -114,6 +123,8 @@ def _undo_widening(values: Floats, columns: Array) -> Floats:
     """Restore columns such as 0.10000000149011612, which went through float32 on their way."""
     with np.errstate(over="ignore", under="ignore"):
         narrow = values.astype(np.float32)
+    if not (narrow == values).any():
+        return values
     widened = np.ones(int(columns.max(initial=0)) + 1, np.bool_)
     widened[columns[narrow != values]] = False
     # Few mantissa bits mean a binary fraction that was meant as it stands.

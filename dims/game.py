@@ -6,10 +6,13 @@ from collections.abc import Hashable, Iterable
 from fractions import Fraction
 from typing import Literal
 
+import numpy as np
+
 from dims.arrays import Floats
 from dims.errors import InputError
 from dims.exact import Number, as_fraction, brief_number
 from dims.hypothesis_class import ClassLike, HypothesisClass
+from dims.labels import Labels
 
 Entries = Literal["losses", "payoffs"]
 
@@ -64,5 +67,10 @@ class Game(HypothesisClass):
 
     def losses(self) -> Floats:
         """The learner's losses, between 0 and `loss_range`. Regret is the same as in the game."""
-        low, high = map(float, self._range)
-        return self.floats() - low if self._entries == "losses" else high - self.floats()
+        low, high = self._range
+        losses = (
+            value - low if self._entries == "losses" else high - value
+            for value in map(self.labels.number, range(len(self.labels)))
+        )
+        values: Floats = Labels(np.array(list(losses), object)).floats()[self.codes]
+        return values

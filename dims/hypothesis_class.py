@@ -60,16 +60,17 @@ class HypothesisClass:
         if isinstance(rows, HypothesisClass):
             rows = rows.matrix
         matrix = as_matrix(rows, hypotheses, points)
-        self._first_rows, self._row_of_input = matrix.cells.equal_rows(len(matrix.labels))
         self._cells, self._labels, self._input_names, self._points, self._merged_values = matrix
-        if len(self._first_rows) < len(self._row_of_input):
-            self._cells = matrix.cells.select(self._first_rows)
+        # For each given row the first that equals it; None saves time if there are no duplicates.
+        self._twins = self._cells.twins(len(self._labels))
+        if self._twins is not None:
+            self._cells = self._cells.select(self._first_rows)
         if isinstance(self._cells, DenseCells):
-            self._cells.codes.flags.writeable = False
+            self._cells.codes.setflags(write=False)
         self._notes = tuple(notes)
 
     def __len__(self) -> int:
-        return len(self._first_rows)
+        return self._cells.shape[0]
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.describe()}>"
@@ -131,17 +132,26 @@ class HypothesisClass:
     @property
     def row_of_input(self) -> Ints:
         """For each row that was given, the distinct row that it became."""
-        return self._row_of_input.copy()
+        return np.searchsorted(self._first_rows, self._twin_of_input)
 
     @property
     def merged(self) -> dict[Hashable, list[Hashable]]:
         """For each hypothesis that had duplicates, their names."""
         duplicates: dict[Hashable, list[Hashable]] = {}
-        kept = self._first_rows[self._row_of_input]
         names = self._input_names
-        for row in np.flatnonzero(kept != np.arange(len(kept))).tolist():
-            duplicates.setdefault(names[kept[row]], []).append(names[row])
+        for row, twin in enumerate(self._twin_of_input.tolist()):
+            if twin != row:
+                duplicates.setdefault(names[twin], []).append(names[row])
         return duplicates
+
+    @property
+    def _twin_of_input(self) -> Ints:
+        return np.arange(len(self)) if self._twins is None else self._twins
+
+    @property
+    def _first_rows(self) -> Ints:
+        twins = self._twin_of_input
+        return np.flatnonzero(twins == np.arange(len(twins)))
 
     def describe(self) -> str:
         """One line on what was read."""
@@ -158,7 +168,7 @@ class HypothesisClass:
             texts = [self.labels.text(code) for code in range(count)]
             joint = " and " if any("/" in text for text in texts) else "/"
             parts.append("labels " + ("-1/+1" if texts == ["-1", "1"] else joint.join(texts)))
-        if duplicates := len(self._row_of_input) - rows:
+        if duplicates := len(self._input_names) - rows:
             parts.append(f"{counted(duplicates, 'duplicate row')} merged")
         if merged := self._merged_values:
             parts.append(f"{counted(merged, 'value')} merged with another within rounding noise")

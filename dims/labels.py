@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
@@ -11,6 +12,7 @@ from typing import TypeAlias
 import numpy as np
 
 from dims.arrays import Array, Floats, Ints
+from dims.errors import InputError
 from dims.exact import format_number
 from dims.floats import over_common_denominator
 
@@ -80,7 +82,10 @@ class Labels:
 
     def floats(self) -> Floats:
         """The numeric labels, rounded to floats."""
-        return np.array([n / self.denominator for n in self.numerators.tolist()], np.float64)
+        try:
+            return np.array([n / self.denominator for n in self.numerators.tolist()], np.float64)
+        except OverflowError:
+            raise InputError("this needs floats, and the class has values past 1e308") from None
 
     def select(self, codes: Array) -> Labels:
         """The labels with these increasing codes."""
@@ -91,8 +96,18 @@ class Labels:
     def first_above(self, gap: Fraction) -> Ints:
         """For each number, the code of the least that is `gap` or more above it (or the count)."""
         step: Fraction | int = gap * self.denominator
-        if self.numerators.dtype != object:
-            step = min(math.ceil(step), 2 * SAFE_INT64)
-        elif len(self.numerators) and isinstance(self.numerators[0], int):
+        numerators = self.numerators
+        if numerators.dtype != object:
+            return np.searchsorted(numerators, numerators + min(math.ceil(step), 2 * SAFE_INT64))
+        if len(numerators) and isinstance(numerators[0], int):
             step = math.ceil(step)
-        return np.searchsorted(self.numerators, self.numerators + step).astype(np.int64)
+        # Comparing Python numbers is slow, so floats settle all but the near ties.
+        first, unsure = np.zeros(len(numerators), np.int64), np.ones(len(numerators), np.bool_)
+        with suppress(OverflowError, FloatingPointError), np.errstate(over="raise"):
+            rounded = numerators.astype(np.float64)
+            targets = rounded + float(step)
+            slack = (np.abs(rounded) + abs(float(step))) * 1e-14 + 1e-300
+            first = np.searchsorted(rounded, targets - slack)
+            unsure = np.append(rounded, np.inf)[first] <= targets + slack
+        first[unsure] = np.searchsorted(numerators, numerators[unsure] + step)
+        return first

@@ -39,6 +39,8 @@ def as_matrix(
             rows = rows._replace(points=_names(points, rows.cells.shape[1], "points"))
         return rows
     if is_instance(rows, "pandas", "DataFrame"):
+        if rows.columns[:1].tolist() == ["Unnamed: 0"]:  # an index that was saved and read again
+            rows = rows.set_index("Unnamed: 0")
         hypotheses = rows.index.tolist() if hypotheses is None else hypotheses
         points = rows.columns.tolist() if points is None else points
         rows = _frame_values(rows)
@@ -124,7 +126,7 @@ def _frame_values(frame: Any) -> Array:
             continue
         column = series.to_numpy()
         if column.dtype.kind == "f" and column.itemsize < 8 and np.isfinite(column).all():
-            column = floats.remove_noise(column, np.zeros(len(column), np.int64))
+            column = floats.as_meant(column)
         columns.append(column)
     if all(column.dtype.kind in "biuf" for column in columns):
         stacked = np.stack(columns, axis=1)

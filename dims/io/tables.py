@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dims.arrays import Array
-from dims.constructors import from_bits
+from dims.constructors import bit_matrix
 from dims.errors import InputError
 from dims.hypothesis_class import HypothesisClass, counted
 from dims.io.hints import Hints, glimpse
@@ -146,7 +146,7 @@ def _from_bit_strings(
             "if these are numbers, pass --decimal point"
         )
     hypotheses = None if names is None else as_names(names)
-    return HypothesisClass(from_bits(strings, hypotheses), notes=["bit strings"])
+    return HypothesisClass(bit_matrix(strings), hypotheses, notes=["bit strings"])
 
 
 def _used_width(cells: list[str]) -> int:
