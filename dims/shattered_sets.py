@@ -14,7 +14,7 @@ from dims.resolutions import Resolutions
 from dims.run import Budget
 from dims.search.packed import MAX_TABLE_WORDS, PackedSplits
 from dims.search.questions import OutOfRoom, Question
-from dims.search.set_search import TableSets
+from dims.search.table_sets import TableSets
 from dims.splits import SplitRule, Splits
 from dims.witnesses import ShatteredSet
 
@@ -63,13 +63,12 @@ class _DenseSets:
         self._searches: dict[PackedSplits, TableSets] = {}
 
     def find(self, size: int) -> Question[Splits | None]:
-        tables = self._tables
+        tables, ordered = self._tables, self._rule.kind == "order"
         for per_point in tables.coarse() if tables.levels > FEW_LEVELS else ():
             if (found := (yield from self._find_in(tables.thinned(per_point), size))) is not None:
                 return found
-            if self._rule.kind == "order":
-                if (yield from self._find_in(tables.relaxed(per_point), size)) is None:
-                    return None
+            if ordered and (yield from self._find_in(tables.relaxed(per_point), size)) is None:
+                return None
         if tables.levels > 1 and tables.words() > MAX_TABLE_WORDS:
             raise OutOfRoom
         return (yield from self._find_in(tables.full(), size))
@@ -144,4 +143,5 @@ def _distinct_rows(cells: SparseCells, points: Ints, label_count: int) -> Array:
     lengths = np.diff(part.indptr)
     rows = np.append(np.flatnonzero(lengths), lengths.argmin())
     restricted = SparseCells(part[rows], cells.background)
-    return restricted.block(restricted.equal_rows(label_count)[0])
+    twins = restricted.twins(label_count)
+    return restricted.block(None if twins is None else np.unique(twins))

@@ -31,6 +31,15 @@ def pack_members(members: Array) -> Ints:
     return packed.view("<i8")
 
 
+def unpack_members(words: Ints, count: int) -> Array:
+    """The first `count` bits along the last axis, as 0 and 1."""
+    return np.unpackbits(np.ascontiguousarray(words).view(np.uint8), -1, count, "little")
+
+
+def popcounts(words: Ints) -> Array:
+    return np.bitwise_count(words.view(np.uint64))
+
+
 class PackedSplits:
     """`words` is the table; it starts empty, and `fill` sets its bits."""
 
@@ -77,7 +86,7 @@ class PackedSplits:
         """The rows below each split, then those above each, then the number of all rows."""
         _, planes, stride = self.words.shape
         counts = np.empty(2 * stride + 1, np.int64)
-        ones = np.bitwise_count(self.words.view(np.uint64))
+        ones = popcounts(self.words)
         np.add.reduce(ones.reshape(len(ones), -1), 0, out=counts[(2 - planes) * stride : -1])
         if planes == 1:
             np.subtract(self.rows, counts[stride:-1], out=counts[:stride])

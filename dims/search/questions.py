@@ -25,6 +25,7 @@ Question: TypeAlias = Generator[int, None, T]
 
 FIRST_SLICE = 1 << 19  # what is done in this much work is not worth starting a thread for
 SLICE = 1 << 21
+SECONDS_PER_WORK = 5e-10  # roughly
 SECONDS_PER_ROUND = 0.2
 HEAD_START = 1 << 28  # the work on the next lower bound before the upper one gets any
 PROBE_SHARE = 8

@@ -1,4 +1,4 @@
-"""The search for a shattered set in one table: its memory, its threads and its symmetries."""
+"""The search for a shattered set in one table: its memory and its threads."""
 
 from __future__ import annotations
 
@@ -41,13 +41,12 @@ class SetSearch:
         self.space = np.empty(node_words(table, len(order), len(masks)), np.int64)
         sets.load_root(table, order, masks, self.space, self.root)
 
-    def start(self, target: int, count: int, first_root: int, budget: Budget) -> Attempt:
-        """Seek `target` >= 2 of the first `count` splits, one of them from `first_root` on."""
-        return Attempt(self, target, count, first_root, budget)
-
 
 class Attempt:
-    """One question to a `SetSearch`. A first slice on one thread settles most."""
+    """Seeks `target` >= 2 of the first `count` splits, at least one of them from `first_root` on.
+
+    A first slice on one thread settles most attempts.
+    """
 
     def __init__(
         self, search: SetSearch, target: int, count: int, first_root: int, budget: Budget
@@ -61,11 +60,11 @@ class Attempt:
         self.finished = self._advance(0, FIRST_SLICE)
 
     @property
-    def share_done(self) -> float:
-        """A rough estimate, after the first slice, of the part of the work that it did."""
+    def expected_work(self) -> float:
+        """A rough estimate from the first slice, which is the same on every run."""
         count, _, target = self._goal
         reached = int(self._workers[0][0]["child"][0]) + 1
-        return float(min(reached / count, 1) ** min(target, 4))
+        return FIRST_SLICE * float(count / reached) ** min(target, 4)
 
     def finish(self) -> Question[Ints | None]:
         if not self.finished:
@@ -73,6 +72,10 @@ class Attempt:
             self._workers += [self._new_worker() for _ in range(threads - 1)]
             slices = [partial(self._advance, index, SLICE) for index in range(threads)]
             yield from in_rounds(slices, self._budget)
+        return self.found
+
+    @property
+    def found(self) -> Ints | None:
         return self._found[min(self._found)] if self._found else None
 
     def _new_worker(self) -> tuple[Array, Array, Ints, Ints]:
@@ -88,39 +91,3 @@ class Attempt:
         if status == sets.FOUND:
             self._found[state["ticket"].item()] = found
         return status != sets.RUNNING
-
-
-class TableSets:
-    """All questions about the shattered sets of one table."""
-
-    def __init__(self, packed: PackedSplits, budget: Budget, first_point: int = 0) -> None:
-        """Sets whose points all lie before `first_point` may be passed over."""
-        self.packed, self.budget = packed, budget
-        self._order = np.argsort(-packed.balance, kind="stable")
-        self._first_root = 0
-        if first_point:
-            is_root = packed.splits.point[self._order] >= first_point
-            self._order = np.concatenate([self._order[~is_root], self._order[is_root]])
-            self._first_root = len(is_root) - int(is_root.sum())
-        self._balance = packed.balance[self._order]
-
-    @cached_property
-    def _search(self) -> SetSearch:
-        return SetSearch(self.packed.words, self._order, self.packed.everything()[None])
-
-    def find(self, target: int) -> Question[Ints | None]:
-        """The positions of `target` shattered splits."""
-        large = (self._balance >= 1 << (target - 1)).nonzero()[0]
-        if len(large) < target:
-            return None
-        if target == 1:
-            return self._order[large[:1]]
-        attempt = self._search.start(target, int(large[-1]) + 1, self._first_root, self.budget)
-        yield FIRST_SLICE
-        if not attempt.finished:
-            from dims.search import set_orbits
-
-            usable = self._order[large]
-            if set_orbits.may_pay(self.packed, usable, FIRST_SLICE / attempt.share_done):
-                return (yield from set_orbits.find(self.packed, usable, target, self.budget))
-        return (yield from attempt.finish())

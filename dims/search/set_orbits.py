@@ -1,2 +1,0 @@
-def may_pay(*a):
-    return False
