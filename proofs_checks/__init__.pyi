@@ -1,1 +1,14 @@
 from . import checker as checker
+from .claims.builtin import lemma_2 as lemma_2
+from .claims.builtin import theorem_a as theorem_a
+from .claims.checking import CheckResult as CheckResult
+from .claims.checking import check as check
+from .claims.claim import Claim as Claim
+from .claims.claim import Expression as Expression
+from .claims.vocabulary import CustomMeasure as CustomMeasure
+from .hunting.outcomes import SearchResult as SearchResult
+from .hunting.searches import find as find
+from .hunting.searches import maximise as maximise
+from .hunting.searches import refute as refute
+from .hunting.tables import Census as Census
+from .hunting.tables import census as census

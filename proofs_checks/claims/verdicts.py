@@ -1,0 +1,163 @@
+"""The verdict on one claim, from the pieces that cover its scales."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from dims.exact import format_number
+from proofs_checks.claims.claim import Claim
+from proofs_checks.claims.enclosures import Scope
+from proofs_checks.claims.intervals import INFINITY, Interval
+from proofs_checks.claims.readings import Reading, describe_scales, ordered_sides
+from proofs_checks.claims.scales import Piece, exceeds, member, peak, sweep
+from proofs_checks.claims.syntax import Node, apply, number
+from proofs_checks.claims.truth import Truth, why_undefined
+
+BISECTIONS_FOR_WORST_SCALE = 6
+RANGES_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`holds` and `violated` are proven. `reading` is at the worst scale that was found."""
+
+    claim: Claim
+    verdict: Literal["holds", "violated", "undecided"]
+    reading: Reading | None = None
+    reason: str = ""  # why it is undecided, or holds for want of a case
+    scales: dict[Truth, list[Interval]] = field(default_factory=dict, repr=False)
+    counts: bool = True  # False for a statement that is shown because it can fail
+
+    def __bool__(self) -> bool:
+        raise TypeError("a verdict has three values; compare .verdict with 'holds'")
+
+    @property
+    def tightness(self) -> float | None:
+        return None if self.reading is None else self.reading.tightness
+
+    def where(self, outcome: Truth) -> str:
+        ranges = [describe_scales(scales) for scales in self.scales.get(outcome, [])]
+        return " and ".join(ranges[:RANGES_SHOWN] + ["more"] * (len(ranges) > RANGES_SHOWN))
+
+    def lines(self) -> list[str]:
+        title = f"{self.claim.name}: {self.claim}" if self.claim.name else self.claim.text
+        details = []
+        if self.reading is not None and str(self.reading):
+            tightness = self.tightness if self.verdict == "holds" else None
+            lead = "" if tightness is None else f"tightness {tightness:.3g}: "
+            details.append(f"{lead}{self.reading}")
+        if self.reason:
+            details.append(self.reason)
+        if self.verdict != "holds" and sum(map(len, self.scales.values())) > 1:
+            outcomes = {"fails": Truth.FALSE, "holds": Truth.TRUE}
+            found = [f"{word} for {self.where(t)}" for word, t in outcomes.items() if self.where(t)]
+            details += ["; ".join(found)] if found else []
+        return [f"{self.verdict:<10}{title}", *(f"{'':<10}{detail}" for detail in details)]
+
+    def to_json(self) -> dict[str, Any]:
+        reading: dict[str, Any] = {"scale": None, "sides": [], "values": {}}
+        return {
+            "claim": self.claim.text,
+            "name": self.claim.name or None,
+            "verdict": self.verdict,
+            "sets_exit_status": self.counts,
+            **(reading if self.reading is None else self.reading.to_json()),
+            "tightness": self.tightness,
+            "reason": self.reason or None,
+            "undefined": Truth.UNDEFINED in self.scales,
+            "scales": {
+                outcome.name.lower(): [_range_as_json(scales) for scales in ranges]
+                for outcome, ranges in self.scales.items()
+                if self.claim.has_scale
+            },
+        }
+
+
+def judge(claim: Claim, pieces: list[Piece]) -> tuple[Verdict, list[Piece]]:
+    """The verdict, and the pieces where tighter bounds might change it."""
+    parts: dict[Truth, list[tuple[Interval, Piece]]] = {}
+    for piece in pieces:
+        for part, outcome in sweep(claim.statement, piece):
+            parts.setdefault(outcome, []).append((part, piece))
+    scales = {t: _joined(part for part, _ in parts[t]) for t in Truth if t in parts}
+
+    def reading_at(outcome: Truth) -> Reading:
+        part, piece = parts[outcome][0]
+        return Reading(claim, member(part), piece.values)
+
+    def place(outcome: Truth) -> str:
+        where = Verdict(claim, "undecided", scales=scales).where(outcome)
+        return f" for {where}" if claim.has_scale else ""
+
+    reasons = []
+    if Truth.UNDEFINED in parts:
+        part, piece = parts[Truth.UNDEFINED][0]
+        why = why_undefined(claim.statement, Scope(part, piece.values))
+        reasons.append(f"undefined{place(Truth.UNDEFINED)}: {why}")
+    if Truth.FALSE in parts:
+        worst = _worst(claim, apply("not", claim.statement), pieces, _excesses(claim))
+        reading = worst or reading_at(Truth.FALSE)
+        return Verdict(claim, "violated", reading, "; ".join(reasons), scales), []
+    if Truth.UNKNOWN in parts:
+        unsettled = {id(piece): piece for _, piece in parts[Truth.UNKNOWN]}
+        loose = [piece for piece in unsettled.values() if not piece.is_known]
+        cause = "the bounds do not settle it" if loose else "too close to decide"
+        reasons.append(cause + place(Truth.UNKNOWN))
+    if reasons:
+        reading = reading_at(Truth.UNKNOWN if Truth.UNKNOWN in parts else Truth.UNDEFINED)
+        verdict = Verdict(claim, "undecided", reading, "; ".join(reasons), scales)
+        return verdict, loose if Truth.UNKNOWN in parts else []
+    if all(t is Truth.FALSE for piece in pieces for _, t in sweep(claim.condition, piece)):
+        return Verdict(claim, "holds", None, "only because its condition is never met", scales), []
+    tightest = (
+        _worst(claim, claim.condition, pieces, _ratios(claim))
+        or _worst(claim, claim.condition, pieces, _excesses(claim))
+        or _worst(claim, claim.condition, pieces, [number(0)])
+    )
+    return Verdict(claim, "holds", tightest or reading_at(Truth.TRUE), "", scales), []
+
+
+def _excesses(claim: Claim) -> list[Node]:
+    return [apply("-", *sides) for sides in ordered_sides(claim.body)]
+
+
+def _ratios(claim: Claim) -> list[Node]:
+    """Undefined where the larger side is not positive, since a ratio then says nothing."""
+    return [
+        apply("/", smaller, apply("max", larger, number(0)))
+        for smaller, larger in ordered_sides(claim.body)
+    ]
+
+
+def _worst(
+    claim: Claim, condition: Node, pieces: list[Piece], scores: list[Node]
+) -> Reading | None:
+    """The reading where the condition is met and a score is highest; coarse scales win ties."""
+    best, highest = None, -INFINITY
+    for piece in reversed(pieces):
+        for score in scores:
+            found = peak(score, condition, piece, BISECTIONS_FOR_WORST_SCALE)
+            if found.value and found.scale and exceeds(found.value.low, highest):
+                best, highest = Reading(claim, found.scale, piece.values), found.value.low
+    return best
+
+
+def _joined(parts: Iterable[Interval]) -> list[Interval]:
+    joined: list[Interval] = []
+    for part in sorted(parts):
+        if joined and joined[-1].high == part.low and joined[-1].high_open != part.low_open:
+            joined[-1] = joined[-1]._replace(high=part.high, high_open=part.high_open)
+        else:
+            joined.append(part)
+    return joined
+
+
+def _range_as_json(scales: Interval) -> dict[str, Any]:
+    return {
+        "from": format_number(scales.low),
+        "to": None if scales.high == INFINITY else format_number(scales.high),
+        "includes_from": not scales.low_open,
+        "includes_to": not scales.high_open,
+    }

@@ -1,0 +1,1 @@
+"""Searches over classes on a grid of values: counterexamples, examples, maxima and the census."""
