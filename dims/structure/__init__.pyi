@@ -3,6 +3,7 @@ from .gaps import TradeOff as TradeOff
 from .gaps import best_regret as best_regret
 from .gaps import trade_off as trade_off
 from .oracles import from_oracle as from_oracle
+from .paths import PathStructure as PathStructure
 from .paths import colliding_paths as colliding_paths
 from .paths import path_structure as path_structure
 from .questions import Existence as Existence

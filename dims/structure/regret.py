@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from decimal import ROUND_CEILING, Context, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -47,18 +47,18 @@ class RegretBound:
     @property
     def coefficient(self) -> float:
         """At the best B, the bound is this times the square root of T."""
-        return _root(self.squared_coefficient)
+        return root(self.squared_coefficient)
 
     def noise_width(self, rounds: int) -> float:
         """The best B."""
         _require_rounds(rounds)
-        return _root(2 * rounds * self._instability / self.column_range) if self.delta else 0.0
+        return root(2 * rounds * self._instability / self.column_range) if self.delta else 0.0
 
     def at(self, rounds: int, noise_width: float | None = None) -> float:
         """The bound over this many rounds, at the best B or at the given one."""
         _require_rounds(rounds)
         if noise_width is None or not self.delta:
-            return _root(self.squared_coefficient * rounds)
+            return root(self.squared_coefficient * rounds)
         if not 0 < noise_width < math.inf:
             raise InputError(f"the noise width must be positive, not {noise_width!r}")
         width = Fraction(noise_width)
@@ -70,7 +70,7 @@ class RegretBound:
         return [
             f"kappa = {self.kappa}, delta = {brief_number(self.delta)}, "
             f"loss range {brief_number(self.loss_range)}",
-            f"Generalized FTPL has expected regret <= {rounded_up(self.coefficient)} sqrt(T)",
+            f"Generalized FTPL has expected regret <= {rounded(self.coefficient)} sqrt(T)",
         ]
 
     def to_json(self) -> dict[str, Any]:
@@ -82,12 +82,13 @@ class RegretBound:
         }
 
 
-def rounded_up(bound: float) -> str:
-    """An upper bound to four digits, which is still one."""
-    return f"{float(Context(4, ROUND_CEILING).create_decimal(repr(bound))):g}"
+def rounded(bound: float, up: bool = True) -> str:
+    """A bound to four digits, rounded so that it stays one."""
+    digits = Context(4, ROUND_CEILING if up else ROUND_FLOOR).create_decimal(repr(bound))
+    return f"{float(digits):g}"
 
 
-def _root(square: Fraction) -> float:
+def root(square: Fraction) -> float:
     return float((Decimal(square.numerator) / square.denominator).sqrt())  # no overflow on the way
 
 

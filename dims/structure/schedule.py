@@ -21,11 +21,16 @@ PATIENCE, PATIENCE_WITH_RIVAL = 64, 8  # a search that should end within so many
 
 def minimise(goal: Goal) -> None:
     """Work until the goal is reached. Method "greedy" gives up sooner."""
-    if isinstance(table := goal.pairs, Table) and not goal.reached:
-        goal.accept(table.irredundant(table.greedy()))
     if goal.reached:
         return
-    goal.offer([])
+    if isinstance(table := goal.pairs, Table):
+        goal.accept(table.irredundant(table.greedy()))
+        if not goal.reached:
+            goal.offer([])
+    else:
+        local_search.complete(goal, [])
+    if goal.reached:
+        return
     packing = goal.known.packing_bound()
     # A linear relaxation is rarely much more than twice as strong as a packing.
     ilp_leads = 2 * packing > goal.lower
@@ -63,7 +68,7 @@ def _take_turns(goal: Goal, ilp_leads: bool) -> None:
 def _search_turn(goal: Goal, search: TreeSearch, effort: float, patience: float) -> None:
     """Settle the goal if that looks affordable, and otherwise raise the lower bound a little."""
     if not goal.reached:
-        search.use_symmetry(goal.wanted, effort)
+        search.use_symmetry(goal.wanted, patience)
     while not goal.reached and search.cost(goal.wanted, patience) <= patience:
         search.decide(goal.wanted)
     while not goal.reached and (cost := search.cost(goal.lower, effort)) <= effort:

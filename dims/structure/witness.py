@@ -184,3 +184,8 @@ def loss_range(game: HypothesisClass) -> Fraction:
     if isinstance(game, Game):
         return game.loss_range
     return game.labels.number(-1) - game.labels.number(0)
+
+
+def unlisted_class(columns: Sequence[Hashable]) -> HypothesisClass:
+    """A class without rows, which only names the columns of a game."""
+    return HypothesisClass(np.zeros((0, len(columns)), np.int64), points=columns)
