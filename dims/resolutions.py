@@ -23,8 +23,9 @@ def has_one_plane(labels: Labels, rule: SplitRule) -> bool:
 class Resolutions:
     """Lists the splits once, and packs each table when it is first asked for."""
 
-    def __init__(self, codes: Array, labels: Labels, rule: SplitRule) -> None:
+    def __init__(self, codes: Array, labels: Labels, rule: SplitRule, least: int = 1) -> None:
         self._codes, self._labels, self._rule = codes, labels, rule
+        self._least = least
         self._one_plane = has_one_plane(labels, rule)
         self._tables: dict[tuple[str, int], PackedSplits] = {}
 
@@ -34,11 +35,14 @@ class Resolutions:
 
     @cached_property
     def _listed(self) -> candidates.Candidates:
-        return candidates.candidates(self._tally, self._labels, self._rule)
+        return candidates.candidates(self._tally, self._labels, self._rule, self._least)
 
     @cached_property
     def _too_many_pairs(self) -> bool:
-        return self._rule.kind == "pair" and candidates.pair_count(self._tally, 1) > MAX_PAIRS
+        return (
+            self._rule.kind == "pair"
+            and candidates.pair_count(self._tally, self._least) > MAX_PAIRS
+        )
 
     @cached_property
     def levels(self) -> int:
@@ -55,6 +59,17 @@ class Resolutions:
         if per_point is not None or self._too_many_pairs:
             return table_words(rows, points * (per_point or self.levels), 2)
         return table_words(rows, len(self._listed.balance), 2)
+
+    @cached_property
+    def fits(self) -> bool:
+        """Whether the full table is within the limit. One plane is smaller than the class."""
+        return self._one_plane or self.words() <= MAX_TABLE_WORDS
+
+    def with_sides_of(self, least: int) -> Resolutions:
+        """The same for the splits with `least` rows on each side."""
+        fewer = Resolutions(self._codes, self._labels, self._rule, least)
+        fewer._tally = self._tally
+        return fewer
 
     def coarse(self) -> list[int]:
         """Numbers of splits per point, well below the full one, whose tables fit."""
@@ -90,5 +105,7 @@ class Resolutions:
             return candidates.relaxed(self._listed, per_point)
         if self._rule.kind == "pair":
             most_labels = int((2 * per_point) ** 0.5 + 1)
-            return candidates.candidates(self._tally, self._labels, self._rule, 1, most_labels)[0]
+            return candidates.candidates(
+                self._tally, self._labels, self._rule, self._least, most_labels
+            )[0]
         return candidates.thinned(self._listed, per_point).splits

@@ -92,5 +92,7 @@ def tighten(run: Run[ShatteredTree], rule: SplitRule) -> None:
     from dims.search.questions import close_in
     from dims.version_spaces import VersionSpaces
 
-    run.version_spaces = VersionSpaces(run.hypothesis_class, rule, run)
-    return close_in(run, run.version_spaces.find)
+    spaces = VersionSpaces(run.hypothesis_class, rule, run)
+    if run.proof:
+        run.version_spaces = spaces
+    return close_in(run, spaces.find)

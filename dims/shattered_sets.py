@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,10 +11,11 @@ from dims.arrays import Array, Ints
 from dims.cells import SparseCells
 from dims.hypothesis_class import HypothesisClass
 from dims.labels import Labels
+from dims.overlaps import overlapping
 from dims.resolutions import Resolutions
 from dims.run import Budget
-from dims.search.packed import MAX_TABLE_WORDS, PackedSplits
-from dims.search.questions import OutOfRoom, Question
+from dims.search.packed import PackedSplits
+from dims.search.questions import PYTHON_STEP, OutOfRoom, Question
 from dims.search.table_sets import TableSets
 from dims.splits import SplitRule, Splits
 from dims.witnesses import ShatteredSet
@@ -22,7 +24,6 @@ FEW_LEVELS = 16  # with no more splits at a point, coarse tables cost more than 
 FIRST_BATCH = 64  # points of a sparse class
 BATCH_CELLS = 1 << 25
 NEIGHBOURHOOD_POINTS = 512
-PAIRS_PER_PRODUCT = 1 << 21
 
 
 class ShatteredSets:
@@ -44,8 +45,10 @@ class ShatteredSets:
 
     def _find_in_batches(self, cells: SparseCells, size: int) -> Question[Splits | None]:
         for points, first_point in _batches(cells, size):
+            yield PYTHON_STEP
+            if len(points) < size:
+                continue
             codes = _distinct_rows(cells, points, len(self._class.labels))
-            yield codes.size + (1 << 18)
             batch = _DenseSets(codes, self._class.labels, self._rule, self._budget, first_point)
             if (splits := (yield from batch.find(size))) is not None:
                 return splits._replace(point=points[splits.point])
@@ -64,20 +67,23 @@ class _DenseSets:
 
     def find(self, size: int) -> Question[Splits | None]:
         tables, ordered = self._tables, self._rule.kind == "order"
+        if not tables.fits:
+            tables = tables.with_sides_of(1 << (size - 1))
         for per_point in tables.coarse() if tables.levels > FEW_LEVELS else ():
             if (found := (yield from self._find_in(tables.thinned(per_point), size))) is not None:
                 return found
             if ordered and (yield from self._find_in(tables.relaxed(per_point), size)) is None:
                 return None
-        if tables.levels > 1 and tables.words() > MAX_TABLE_WORDS:
+        if not tables.fits:
             raise OutOfRoom
         return (yield from self._find_in(tables.full(), size))
 
     def _find_in(self, table: Question[PackedSplits], size: int) -> Question[Splits | None]:
         packed = yield from table
-        if packed not in self._searches:
-            self._searches[packed] = TableSets(packed, self._budget, self._first_point)
-        found = yield from self._searches[packed].find(size)
+        search = self._searches.get(packed) or TableSets(packed, self._budget, self._first_point)
+        if self._tables.fits:  # otherwise each size has tables of its own
+            self._searches[packed] = search
+        found = yield from search.find(size)
         return None if found is None else packed.splits.take(found)
 
 
@@ -85,8 +91,7 @@ def _batches(cells: SparseCells, size: int) -> Iterator[tuple[Ints, int]]:
     """Lists of points, and where the new ones start. Each shattered set has a batch that holds it
     and in which one of its points is new.
 
-    One side of every split is without the background, so a point of the set is stored in 2^(size-1)
-    rows, and two of its points are stored together in 2^(size-2).
+    A point of the set is stored in 2^(size-1) rows, and two of them together in 2^(size-2).
     """
     weights = np.diff(cells.by_point.indptr)
     heavy = np.flatnonzero(weights >= 1 << (size - 1))
@@ -103,38 +108,25 @@ def _batches(cells: SparseCells, size: int) -> Iterator[tuple[Ints, int]]:
         for start in range(FIRST_BATCH, len(heavy), FIRST_BATCH):
             yield heavy[start : start + FIRST_BATCH], 0
         return
-    earlier: set[int] = set()
+    for later, earlier in overlapping(cells, heavy, 1 << (size - 2)):
+        later, earlier = later[earlier < later], earlier[earlier < later]
+        useful = np.bincount(later)[later] >= size - 1
+        yield from _neighbourhoods(heavy, later[useful], earlier[useful])
+        yield heavy[:0], 0  # a chance to look at the clock
+
+
+def _neighbourhoods(points: Ints, later: Array, earlier: Array) -> Iterator[tuple[Ints, int]]:
+    """Batches of a few `later` points, after the `earlier` ones that are paired with them."""
     new: list[int] = []
-    for point, neighbours in _earlier_neighbours(cells, heavy, size):
-        earlier.update(neighbours)
-        new.append(point)
-        if len(earlier) + len(new) >= NEIGHBOURHOOD_POINTS:
-            old = sorted(earlier.difference(new))
-            yield heavy[old + new], len(old)
-            earlier, new = set(), []
-    if new:
-        old = sorted(earlier.difference(new))
-        yield heavy[old + new], len(old)
-
-
-def _earlier_neighbours(
-    cells: SparseCells, heavy: Ints, size: int
-) -> Iterator[tuple[int, list[int]]]:
-    """Each position in `heavy` with the earlier ones that share enough rows, if those suffice."""
-    by_point = (cells.by_point[:, heavy] != 0).astype(np.int32)
-    by_row = by_point.tocsr()
-    pairs = np.cumsum(by_point.T @ np.diff(by_row.indptr).astype(np.int64))
-    start = FIRST_BATCH
-    while start < len(heavy):
-        end = max(int(np.searchsorted(pairs, pairs[start - 1] + PAIRS_PER_PRODUCT)), start + 1)
-        shared = (by_point[:, start:end].T @ by_row).tocoo()
-        close = (shared.data >= 1 << (size - 2)) & (shared.col < shared.row + start)
-        neighbours = shared.col[close].tolist()
-        counts = np.bincount(shared.row[close])
-        ends = np.cumsum(counts)
-        for row in np.flatnonzero(counts >= size - 1).tolist():
-            yield start + row, neighbours[ends[row] - counts[row] : ends[row]]
-        start = end
+    old: set[int] = set()
+    starts = np.flatnonzero(np.diff(later, prepend=-1, append=-1)).tolist()
+    for start, end in pairwise(starts):
+        new.append(int(later[start]))
+        old.update(earlier[start:end].tolist())
+        if len(old) + len(new) >= NEIGHBOURHOOD_POINTS or end == len(later):
+            before = sorted(old.difference(new))
+            yield points[before + new], len(before)
+            new, old = [], set()
 
 
 def _distinct_rows(cells: SparseCells, points: Ints, label_count: int) -> Array:
@@ -143,5 +135,4 @@ def _distinct_rows(cells: SparseCells, points: Ints, label_count: int) -> Array:
     lengths = np.diff(part.indptr)
     rows = np.append(np.flatnonzero(lengths), lengths.argmin())
     restricted = SparseCells(part[rows], cells.background)
-    twins = restricted.twins(label_count)
-    return restricted.block(None if twins is None else np.unique(twins))
+    return restricted.block(restricted.equal_rows(label_count)[0])

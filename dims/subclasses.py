@@ -13,7 +13,7 @@ from dims.hypothesis_class import HypothesisClass
 from dims.resolutions import Resolutions
 from dims.search import batch, set_search, sets, trees
 from dims.search.memo import new_memo
-from dims.search.packed import MAX_TABLE_WORDS, PackedSplits, word_count
+from dims.search.packed import PackedSplits, word_count
 from dims.search.questions import answer
 from dims.search.tree_search import TreeSearch
 from dims.splits import SplitRule
@@ -48,10 +48,10 @@ def dimensions(
     if not len(universe) or members.shape[1:] != (word_count(len(universe)),):
         raise InputError("members must have one bit for each row of a non-empty universe")
     tables = Resolutions(universe.codes, universe.labels, rule)
-    if tables.words() > MAX_TABLE_WORDS:
+    if not tables.fits:
         raise TooLargeError("the universe has too many splits for its subclasses to be batched")
     packed = answer(tables.full())
-    if (members[:, -1] & ~packed.everything()[-1]).any():
+    if (members[:, -1] & ~packed.everything[-1]).any():
         raise InputError("members has a bit past the last row of the universe")
     values = np.where(members.any(axis=1), 0, -1)
     if len(packed.splits.point):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -13,15 +13,17 @@ from dims.cells import Cells, SparseCells
 from dims.errors import InputError
 from dims.hypothesis_class import ClassLike, as_class
 from dims.labels import Labels
+from dims.overlaps import overlapping
 from dims.resolutions import MAX_PAIRS, Resolutions
 from dims.run import Budget
-from dims.search.packed import MAX_TABLE_WORDS, PackedSplits, pack_members
-from dims.search.questions import OutOfRoom, Question, answer
+from dims.search.packed import PackedSplits, pack_members
+from dims.search.questions import PYTHON_STEP, OutOfRoom, Question, answer
 from dims.search.tree_search import TreeSearch
 from dims.splits import NO_SPLITS, ORDER, SplitRule, Splits
 from dims.witnesses import ShatteredTree
 
 LARGE_TABLE_WORDS = 1 << 19  # past this, a tree is first sought in coarser tables
+UNSIFTED_OPTIONS = 4
 MAX_DENSE_CELLS = 1 << 26  # of a part of a sparse class
 
 
@@ -89,62 +91,57 @@ class _Part:
                 return None
         return Resolutions(cells.block(points=self._points), self._labels, self._rule)
 
-    @cached_property
-    def _fits(self) -> bool:
-        return self._tables is not None and self._tables.words() <= MAX_TABLE_WORDS
-
     def reaches(self, members: Bools, depth: int) -> Question[bool]:
-        if self._tables is None or not self._fits:
+        if self._tables is None or not self._tables.fits:
             return (yield from self._subset(members).tree(depth)) is not None
-        packed = yield from self._tables.full()
-        if not len(packed.splits.point):
-            return False
-        search = self._search(packed, complete=True)
+        search = yield from self._search(self._tables.full(), complete=True)
         return (yield from search.reaches(pack_members(members), depth, self._budget))
 
     def tree(self, depth: int) -> Question[Splits | None]:
         if not depth:
             return NO_SPLITS
         tables = self._tables
-        if tables is not None:
-            for per_point in tables.coarse() if tables.words() > LARGE_TABLE_WORDS else ():
-                found = yield from self._tree_in(tables.thinned(per_point), depth, complete=False)
-                if found is not None:
-                    return found
-            if self._fits:
-                return (yield from self._tree_in(tables.full(), depth, complete=True))
-        return (yield from self._tree_from_parts(depth))
+        if tables is None:
+            return (yield from self._tree_from_parts(depth))
+        for per_point in tables.coarse() if tables.words() > LARGE_TABLE_WORDS else ():
+            if self._rule.kind == "order":
+                search = yield from self._search(tables.relaxed(per_point), complete=False)
+                if not (yield from search.reaches(search.packed.everything, depth, self._budget)):
+                    return None
+            search = yield from self._search(tables.thinned(per_point), complete=False)
+            if (found := (yield from self._tree_in(search, depth))) is not None:
+                return found
+        if not tables.fits:
+            return (yield from self._tree_from_parts(depth))
+        search = yield from self._search(tables.full(), complete=True)
+        return (yield from self._tree_in(search, depth))
 
-    def _tree_in(
-        self, table: Question[PackedSplits], depth: int, complete: bool
-    ) -> Question[Splits | None]:
+    def _search(self, table: Question[PackedSplits], complete: bool) -> Question[TreeSearch]:
         packed = yield from table
-        if not len(packed.splits.point):
-            return None
-        search = self._search(packed, complete)
-        found = yield from search.tree(packed.everything(), depth, self._budget)
-        if found is None:
-            return None
-        splits = packed.splits.take(found)
-        return splits if self._points is None else splits._replace(point=self._points[splits.point])
-
-    def _search(self, packed: PackedSplits, complete: bool) -> TreeSearch:
         if packed not in self._searches:
             self._searches[packed] = TreeSearch(packed, self._rule, complete)
         return self._searches[packed]
+
+    def _tree_in(self, search: TreeSearch, depth: int) -> Question[Splits | None]:
+        found = yield from search.tree(depth, self._budget)
+        if found is None:
+            return None
+        splits = search.packed.splits.take(found)
+        return splits if self._points is None else splits._replace(point=self._points[splits.point])
 
     def _tree_from_parts(self, depth: int) -> Question[Splits | None]:
         counted, need = candidates.tally(self._cells, len(self._labels)), 1 << (depth - 1)
         if self._rule.kind == "pair" and candidates.pair_count(counted, need) > MAX_PAIRS:
             raise OutOfRoom
         options = candidates.candidates(counted, self._labels, self._rule, need)
-        for option in np.argsort(-options.balance, kind="stable"):
-            split = options.splits.take(option[None])
+        for split in self._promising(options, depth):
+            yield PYTHON_STEP
+            if split is None:
+                continue
             column = self._cells.block(points=split.point)[:, 0]
             sides = self._rule.sides(column, split.below, split.above)
             subtrees: dict[int, Splits] = {}
             for side in np.argsort([np.count_nonzero(rows) for rows in sides]).tolist():
-                yield len(column) + (1 << 18)
                 found = yield from self._subset(sides[side]).tree(depth - 1)
                 if found is None:
                     break
@@ -152,6 +149,25 @@ class _Part:
             else:
                 return Splits(*map(_joined, split, subtrees[0], subtrees[1]))
         return None
+
+    def _promising(self, options: candidates.Candidates, depth: int) -> Iterator[Splits | None]:
+        """The options, best first, with None now and then so that the clock is looked at."""
+        order = np.argsort(-options.balance, kind="stable")
+        cells, is_binary = self._cells, len(self._labels) == 2
+        sifted = isinstance(cells, SparseCells) and is_binary and depth > 1
+        for option in order[:UNSIFTED_OPTIONS] if sifted else order:
+            yield options.splits.take(option[None])
+        if sifted and isinstance(cells, SparseCells) and len(order) > UNSIFTED_OPTIONS:
+            # The stored side of an option needs a split of its own, at a point that overlaps it.
+            weights = np.diff(cells.by_point.indptr)
+            weights[options.splits.point] = 0
+            others = np.flatnonzero(weights >= 1 << (depth - 2))
+            points = np.append(options.splits.point[order], others)
+            for paired, _ in overlapping(cells, points, 1 << (depth - 2)):
+                yield None
+                for position in np.unique(paired).tolist():
+                    if UNSIFTED_OPTIONS <= position < len(order):
+                        yield options.splits.take(order[position, None])
 
     def _subset(self, members: Bools) -> _Part:
         cells = self._cells.select(np.flatnonzero(members))

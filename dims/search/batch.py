@@ -58,10 +58,12 @@ def deepest_trees(
     depths: Ints,
 ) -> None:
     """Set depths[i] to the depth of a deepest tree that the rows members[i] shatter."""
+    no_tree = depths[:0]
     for i in range(len(members)):
-        depth = _floor_log(members[i])  # small classes are at or near this bound
+        rows, key = members[i], keys[i]
+        depth = _floor_log(rows)  # small classes are at or near this bound
         while depth > 0:
-            trees.begin(table, counts, splits, members[i], keys[i], depth, -1, space, nodes, state)
+            trees.begin(table, counts, splits, rows, key, depth, no_tree, space, nodes, state)
             if advance_trees(nodes, state, memo, UNLIMITED) == trees.YES:
                 break
             depth -= 1

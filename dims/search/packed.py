@@ -51,6 +51,7 @@ class PackedSplits:
         # A load that straddles two cache lines costs double, which tiny tables never notice.
         start = -(space.ctypes.data >> 3) % LANES if size > 64 else 0
         self.words: Ints = space[start : start + size].reshape(shape)
+        self.everything: Ints = np.array([-1] * (rows >> 6) + [(1 << rows % 64) - 1][: rows % 64])
 
     @classmethod
     def of_bits(cls, codes: Array) -> PackedSplits:
@@ -99,15 +100,9 @@ class PackedSplits:
         count, stride = len(self.splits.point), self.words.shape[2]
         return np.minimum(self.counts[:count], self.counts[stride : stride + count])
 
-    def everything(self) -> Ints:
-        """The set of all rows."""
-        members = np.full(len(self.words), -1)
-        members[-1] = np.uint64((1 << (self.rows - 1) % 64 + 1) - 1).view(np.int64)
-        return members
-
     def sides(self, splits: Array | slice) -> Ints:
         """The rows below and above these splits, with shape (word, side, split)."""
         words = self.words[:, :, splits]
         if words.shape[1] == 2:
             return words
-        return np.concatenate([~words & self.everything()[:, None, None], words], axis=1)
+        return np.concatenate([~words & self.everything[:, None, None], words], axis=1)

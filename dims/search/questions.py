@@ -24,14 +24,14 @@ Steps: TypeAlias = Iterator[int]
 Question: TypeAlias = Generator[int, None, T]
 
 FIRST_SLICE = 1 << 19  # what is done in this much work is not worth starting a thread for
-SLICE = 1 << 21
+SLICE = 1 << 20
+PYTHON_STEP = 1 << 20  # what a step of array work outside the kernels counts for
 SECONDS_PER_WORK = 5e-10  # roughly
 SECONDS_PER_ROUND = 0.2
 HEAD_START = 1 << 28  # the work on the next lower bound before the upper one gets any
 PROBE_SHARE = 8
-GREEDY_WORK, GREEDY_WORK_PER_CELL = 1 << 26, 16
+GREEDY_WORK, GREEDY_WORK_PER_CELL = 1 << 26, 4
 MAX_SCRATCH_WORDS = 1 << 29  # for all threads together, of which little is ever touched
-OUT_OF_ROOM = "the size limit"
 
 
 def thread_count(budget: Budget, scratch_words: int) -> int:
@@ -40,11 +40,11 @@ def thread_count(budget: Budget, scratch_words: int) -> int:
     return max(min(budget.workers, MAX_SCRATCH_WORDS // scratch_words), 1)
 
 
-def in_rounds(slices: Sequence[Callable[[], bool]], budget: Budget, work: int = SLICE) -> Steps:
-    """Call each function, which does `work`, on a thread of its own until it returns True."""
+def in_rounds(slices: Sequence[Callable[[], bool]], budget: Budget) -> Steps:
+    """Call each function, which does one `SLICE`, on a thread of its own until it returns True."""
     if len(slices) == 1:
         while not slices[0]():
-            yield work
+            yield SLICE
         return
     calls, finished = [0] * len(slices), [False] * len(slices)
 
@@ -57,7 +57,7 @@ def in_rounds(slices: Sequence[Callable[[], bool]], budget: Budget, work: int = 
     while not all(finished):
         before, end = sum(calls), time.monotonic() + SECONDS_PER_ROUND
         run_together([partial(step, index, end) for index in range(len(slices))], budget.check)
-        yield (sum(calls) - before) * work
+        yield (sum(calls) - before) * SLICE
 
 
 def answer(question: Question[T], check: Callable[[], None] | None = None) -> T:
@@ -82,31 +82,28 @@ class _Attempt(Generic[W]):
 def close_in(run: Run[W], reaches: Callable[[int], Question[W | None]]) -> None:
     """Tighten the bounds of a dimension by asking whether it `reaches` one value after another.
 
-    Most work goes into the next lower bound. Once that is slow, a share goes into refuting the
-    upper bound, which is the easier the further off it is. The greedy method abandons a question
-    after work in proportion to the size of the class.
+    The upper bound falls for as long as that is instant. Then most work goes into the next lower
+    bound, and once that is slow, a share into the upper bound again. The greedy method abandons a
+    question after work in proportion to the size of the class.
     """
-    allowance = GREEDY_WORK + GREEDY_WORK_PER_CELL * _stored_cells(run.hypothesis_class)
     climb = probe = None
+    probe_work = 0
     while not run.settled:
+        if probe is None or probe.target != run.upper:
+            probe = _Attempt(run.upper, reaches(run.upper))
         if climb is None or climb.target <= run.lower:
-            climb = _Attempt(run.lower + 1, reaches(run.lower + 1))
-        attempt = climb
-        if climb.target < run.upper and (climb.abandoned or climb.work > HEAD_START):
-            if probe is None or probe.target != run.upper:
-                spent = 0 if probe is None or run.method == "greedy" else probe.work
-                probe = _Attempt(run.upper, reaches(run.upper), spent)
-            behind = PROBE_SHARE * probe.work < climb.work - HEAD_START
-            if not probe.abandoned and (climb.abandoned or behind):
-                attempt = probe
+            is_last = run.lower + 1 == run.upper
+            climb = probe if is_last else _Attempt(run.lower + 1, reaches(run.lower + 1))
+        is_behind = probe_work < FIRST_SLICE + max(climb.work - HEAD_START, 0) // PROBE_SHARE
+        probing = not probe.abandoned and (climb.abandoned or is_behind)
+        attempt = probe if probing and probe.target > climb.target else climb
         if attempt.abandoned:
             if run.method == "greedy":
                 return
-            raise Stopped(OUT_OF_ROOM)
+            raise OutOfRoom
         run.check()
         try:
-            attempt.work += next(attempt.question)
-            attempt.abandoned = run.method == "greedy" and attempt.work > allowance
+            work = next(attempt.question)
         except OutOfRoom:
             attempt.abandoned = True
         except StopIteration as end:
@@ -114,15 +111,21 @@ def close_in(run: Run[W], reaches: Callable[[int], Question[W | None]]) -> None:
                 run.at_most(attempt.target - 1)
             else:
                 run.at_least(attempt.target, end.value)
+        else:
+            attempt.work += work
+            probe_work += work if attempt is not climb else 0
+            if run.method == "greedy":
+                attempt.abandoned = attempt.work > _greedy_allowance(run.hypothesis_class)
 
 
-def _stored_cells(hypothesis_class: HypothesisClass) -> int:
+def _greedy_allowance(hypothesis_class: HypothesisClass) -> int:
     cells = hypothesis_class.cells
-    return int(cells.offsets.nnz * 64 if isinstance(cells, SparseCells) else cells.codes.size)
+    size = cells.offsets.nnz * 64 if isinstance(cells, SparseCells) else cells.codes.size
+    return int(GREEDY_WORK + GREEDY_WORK_PER_CELL * size)
 
 
 class OutOfRoom(Stopped):
     """A question cannot be settled, since its table of splits would be past the limit."""
 
     def __init__(self) -> None:
-        super().__init__(OUT_OF_ROOM)
+        super().__init__("the size limit")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from dims.arrays import Array, Ints
 from dims.run import Budget
 from dims.search import sets
 from dims.search.lanes import LANES
-from dims.search.packed import PackedSplits, word_count
+from dims.search.packed import word_count
 from dims.search.questions import FIRST_SLICE, SLICE, Question, in_rounds, thread_count
 from dims.search.tables import padded_size
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from dims import symmetry
 from dims.arrays import Array, Ints
-from dims.equal_rows import dense_twins
+from dims.equal_rows import dense_groups
 from dims.run import Budget
 from dims.search.packed import PackedSplits, popcounts, unpack_members
 from dims.search.questions import FIRST_SLICE, SECONDS_PER_WORK, Question
@@ -41,23 +41,22 @@ class TableSets:
         if target == 1:
             return self._order[large[:1]]
         attempt = Attempt(self._search, target, int(large[-1]) + 1, self._first_root, self._budget)
-        yield FIRST_SLICE
         if attempt.finished:
             return attempt.found
+        yield FIRST_SLICE
         orbits = _Orbits(self._packed, self._order[large], self._budget)
-        everything = self._packed.everything()[None]
+        everything = self._packed.everything[None]
         return (yield from orbits.finish(attempt, [], everything, np.arange(len(large)), target))
 
     @cached_property
     def _search(self) -> SetSearch:
-        return SetSearch(self._packed.words, self._order, self._packed.everything()[None])
+        return SetSearch(self._packed.words, self._order, self._packed.everything[None])
 
     def _without_repeats(self, order: Ints) -> Ints:
         words = self._packed.words[:, :, order]
         if words.shape[1] == 1:  # a column and its complement are the same split
-            words ^= -(words[0] & 1) & self._packed.everything()[:, None, None]
-        twins = dense_twins(words.reshape(-1, len(order)).T, binary=False)
-        return order if twins is None else order[np.unique(twins)]
+            words ^= -(words[0] & 1) & self._packed.everything[:, None, None]
+        return order[dense_groups(words.reshape(-1, len(order)).T, binary=False)[0]]
 
 
 class _Orbits:

@@ -20,6 +20,7 @@ from dims.splits import SplitRule
 FIRST_MEMO_ENTRIES = 1 << 12
 MAX_MEMO_WORDS = 1 << 25
 MEMO_GROWTH = 4
+NO_TREE = np.zeros(0, np.int64)
 
 
 class TreeSearch:
@@ -41,15 +42,13 @@ class TreeSearch:
         points = int(packed.splits.point[-1]) + 1 if len(packed.splits.point) else 0
         # Where some split parts any two rows, a side with two rows is sure to reach depth 1.
         separates = planes == 1 or (complete and rule.alpha is None)
-        self.settings = np.zeros(1, trees.WORKER)
-        self.settings[["planes", "keys_rows", "sure_depth", "points", "chains"]] = (
-            planes,
-            self._keys_rows,
-            1 + separates,
-            points,
-            self._chains.ctypes.data >> 3,
+        settings = planes, self._keys_rows, 1 + separates, points
+        self.settings = np.empty(1, trees.WORKER)
+        trees.configure(self.settings, self._chains, *settings)
+        self._most_words = MAX_MEMO_WORDS if complete else MAX_MEMO_WORDS // 8
+        self.memo = new_memo(
+            self._entries(min(FIRST_MEMO_ENTRIES, 8 * packed.rows)), self.key_words
         )
-        self.memo = new_memo(self._entries(min(FIRST_MEMO_ENTRIES, 4 << 6 * words)), self.key_words)
         self._stored = 0
         self._growing = threading.Lock()
         self._scopes = itertools.count(1)
@@ -62,36 +61,41 @@ class TreeSearch:
     def reaches(self, members: Ints, depth: int, budget: Budget) -> Question[bool]:
         """Whether the rows `members` have a shattered tree of `depth` >= 1."""
         key = self._first_key(members)
-        workers = [self._worker(members, key, depth, None)]
-        verdicts = [self._advance(workers[0], FIRST_SLICE)]
+        workers = [self._worker(members, key, depth, NO_TREE)]
+        if (verdict := self._advance(workers[0], FIRST_SLICE)) != trees.OPEN:
+            return verdict == trees.YES
         yield FIRST_SLICE
-        if verdicts[0] != trees.OPEN:
-            return verdicts[0] == trees.YES
         threads = thread_count(budget, self.scratch_words(depth))
-        workers += [self._worker(members, key, depth, None) for _ in range(threads - 1)]
+        workers += [self._worker(members, key, depth, NO_TREE) for _ in range(threads - 1)]
         busy = np.zeros(trees.BUSY_SLOTS, np.int64)
         for _, state, _ in workers:
             state["busy"] = busy.ctypes.data >> 3 if threads > 1 else 0
+        verdicts: list[int] = []
 
         def step(worker: tuple[Array, Array, Ints]) -> bool:
-            if len(verdicts) == 1 and (verdict := self._advance(worker, SLICE // 4)) != trees.OPEN:
+            if not verdicts and (verdict := self._advance(worker, SLICE)) != trees.OPEN:
                 verdicts.append(verdict)
-            return len(verdicts) > 1
+            return bool(verdicts)
 
-        yield from in_rounds([partial(step, worker) for worker in workers], budget, SLICE // 4)
-        return verdicts[1] == trees.YES
+        yield from in_rounds([partial(step, worker) for worker in workers], budget)
+        return verdicts[0] == trees.YES
 
-    def tree(self, members: Ints, depth: int, budget: Budget) -> Question[Ints | None]:
-        """The split at each node of such a tree, level by level."""
-        if not (yield from self.reaches(members, depth, budget)):
-            return None
+    def tree(self, depth: int, budget: Budget) -> Question[Ints | None]:
+        """The split at each node of such a tree for all the rows, level by level."""
+        members = self.packed.everything
         splits, key = np.empty((1 << depth) - 1, np.int64), self._first_key(members)
-        worker = self._worker(members, key, depth, splits)
-        while (verdict := self._advance(worker, SLICE)) == trees.OPEN:
-            yield SLICE
-        if verdict != trees.YES:
-            raise AssertionError("a tree was found and then lost, which is a bug")
-        return splits
+        recorder = self._worker(members, key, depth, splits)
+        verdict = self._advance(recorder, FIRST_SLICE)
+        if verdict == trees.OPEN:
+            yield FIRST_SLICE
+            # Threads find the answer, and leave the recorder a memo that leads to the tree.
+            if not (yield from self.reaches(members, depth, budget)):
+                return None
+            while (verdict := self._advance(recorder, SLICE)) == trees.OPEN:
+                yield SLICE
+            if verdict != trees.YES:
+                raise AssertionError("a tree was found and then lost, which is a bug")
+        return splits if verdict == trees.YES else None
 
     def keys(self, members: Ints) -> Ints:
         """The keys to start from, for a question about each row of `members`."""
@@ -109,7 +113,7 @@ class TreeSearch:
         return key
 
     def _is_intersection_of_sides(self, members: Ints) -> bool:
-        everything = self.packed.everything()
+        everything = self.packed.everything
         if np.array_equal(members, everything):
             return True
         sides = self.packed.sides(slice(None)).reshape(len(members), -1)
@@ -117,15 +121,12 @@ class TreeSearch:
         return np.array_equal(np.bitwise_and.reduce(around, axis=1) & everything, members)
 
     def _worker(
-        self, members: Ints, key: Ints, depth: int, tree: Ints | None
+        self, members: Ints, key: Ints, depth: int, tree: Ints
     ) -> tuple[Array, Array, Ints]:
         nodes, state = np.empty(depth + 2, trees.NODE), self.settings.copy()
         space = np.empty(self.scratch_words(depth), np.int64)
-        place = -1 if tree is None else 0
-        if tree is not None:
-            state["tree"] = tree.ctypes.data >> 3
         table, counts = self.packed.words, self.packed.counts
-        trees.begin(table, counts, self.splits, members, key, depth, place, space, nodes, state)
+        trees.begin(table, counts, self.splits, members, key, depth, tree, space, nodes, state)
         return nodes, state, space
 
     def _advance(self, worker: tuple[Array, Array, Ints], allowance: int) -> int:
@@ -149,5 +150,5 @@ class TreeSearch:
             copy_entries(old, self.memo)
 
     def _entries(self, wanted: int) -> int:
-        room = MAX_MEMO_WORDS // (1 + self.key_words)
-        return max(min(wanted, 1 << room.bit_length() >> 1), LANES)
+        room = self._most_words // (1 + self.key_words)
+        return max(1 << min(wanted, room).bit_length() >> 1, LANES)

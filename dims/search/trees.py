@@ -86,6 +86,17 @@ SHARED_LEVELS = 3  # and one this far is worth leaving to another thread
 
 
 @kernel
+def configure(
+    state: Array, chains: Ints, planes: int, keys_rows: bool, sure_depth: int, points: int
+) -> None:
+    """Set what all questions about one table have in common."""
+    worker = state[0]
+    worker.planes, worker.keys_rows, worker.sure_depth = planes, keys_rows, sure_depth
+    worker.points, worker.chains = points, address_of(chains)
+    worker.busy = worker.stored = 0
+
+
+@kernel
 def begin(
     table: Ints,
     counts: Ints,
@@ -93,18 +104,22 @@ def begin(
     members: Ints,
     key: Ints,
     depth: int,
-    place: int,
+    tree: Ints,
     space: Ints,
     nodes: Array,
     state: Array,
 ) -> None:
-    """Ask whether the rows `members` reach `depth` >= 1. `counts` are those of the whole table."""
+    """Ask whether the rows `members` reach `depth` >= 1. `counts` are those of the whole table.
+
+    Unless `tree` is empty, the search records its splits there.
+    """
     whole, worker = nodes[0], state[0]
     whole.words, worker.planes, whole.stride = table.shape
     whole.table, whole.splits = address_of(table), address_of(splits)
     whole.mask, whole.key = address_of(members), address_of(key)
     whole.counts, whole.size = address_of(counts), counts[-1]
-    whole.depth, whole.place = depth + 1, place
+    whole.depth, whole.place = depth + 1, 0 if len(tree) else -1
+    worker.tree = address_of(tree)
     whole.option = whole.step = 0
     whole.steps = 1
     whole.free = padded(address_of(space))
