@@ -10,6 +10,7 @@ import numpy as np
 from dims.errors import InputError, TooLargeError
 from dims.families.sizes import most_rows, require_whole
 from dims.game import Game
+from dims.matrices import Names
 
 if TYPE_CHECKING:
     from dims.structure.routes import Edge, Graph, Routes
@@ -22,7 +23,7 @@ MAX_EDGES_FOR_ALL_COSTS = 20
 class PathGame(Game):
     """A game that keeps its `graph`, `source`, `target` and `edges`, in the order of the costs."""
 
-    def __init__(self, rows: Any, paths: list[str], costs: list[str], routes: Routes) -> None:
+    def __init__(self, rows: Any, paths: list[str], costs: Names, routes: Routes) -> None:
         super().__init__(rows, paths, costs, range=(0, int(rows.max())))
         self.graph, self.source, self.target = routes.graph, routes.source, routes.target
         self.edges = routes.edges
@@ -63,7 +64,7 @@ def paths(
             raise _too_many(limit)
     losses = np.frombuffer(uses, np.uint8).reshape(-1, count)
     if costs == "unit":
-        return PathGame(losses, names, ["-".join(map(str, edge)) for edge in routes.edges], routes)
+        return PathGame(losses, names, routes.game.points, routes)
     vectors = (np.arange(1 << count) >> np.arange(count)[::-1, None] & 1).astype(np.uint8)
     return PathGame(losses @ vectors, names, [f"c{y:0{count}b}" for y in range(1 << count)], routes)
 

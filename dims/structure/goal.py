@@ -68,7 +68,7 @@ class Goal:
         missed = self.pairs.missed(columns)
         if len(missed):
             self.known.add(missed, self.budget.check)
-            self.pairs.work += 100_000 + 100 * self.known.sets.size
+            self.pairs.work += 50_000 + 10 * self.known.sets.size
         else:
             self.accept(columns)
         return not len(missed)

@@ -15,7 +15,7 @@ from dims.run import Options, Run
 from dims.structure.differences import pack
 from dims.structure.goal import Goal
 from dims.structure.schedule import minimise
-from dims.structure.witness import UnlistedStructure, unlisted_class
+from dims.structure.witness import UnlistedGame, UnlistedStructure
 
 Action = TypeVar("Action")
 Column = TypeVar("Column", bound=Hashable)
@@ -78,7 +78,7 @@ def from_oracle(
     run: Run[UnlistedStructure] = Run(**options)
     run.refuse_proof("a game that is not listed")
     names = tuple(columns)
-    game, everything = unlisted_class(names), tuple(range(len(names)))
+    game, everything = UnlistedGame("the learner's actions", names), tuple(range(len(names)))
     run.start("structure", game, 0, len(names), UnlistedStructure(game, everything))
 
     def record(goal: Goal) -> None:

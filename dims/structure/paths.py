@@ -19,7 +19,9 @@ from dims.structure.goal import Goal
 from dims.structure.regret import RegretBound
 from dims.structure.routes import Edge, Graph, Routes
 from dims.structure.schedule import minimise
-from dims.structure.witness import UnlistedStructure, unlisted_class
+from dims.structure.witness import UnlistedStructure
+
+GREEDY_STEPS = 3_000_000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -51,6 +53,29 @@ class _Detours:
             for node in place
         ]
         self.width, self.work = width, 0
+
+    def greedy(self) -> list[int]:
+        """The edges that are left when each in turn is set free, unless that opens a second way.
+
+        Edges from even to odd depths go first: no two of them are consecutive, so nearly all can.
+        """
+        depth = [0] * len(self._exits)
+        edges = [(tail, *exit) for tail, exits in enumerate(self._exits) for exit in exits]
+        for tail, head, _ in edges:
+            depth[head] = max(depth[head], depth[tail] + 1)
+        above, below = ([{node} for node in range(len(depth))] for _ in range(2))
+        chosen, steps = [], 0
+        for tail, head, column in sorted(edges, key=lambda edge: depth[edge[0]] % 2):
+            self._check()
+            steps += len(above[tail]) * len(below[head])
+            if steps > GREEDY_STEPS or any(below[node] & below[head] for node in above[tail]):
+                chosen.append(column)
+                continue
+            for node in above[tail]:
+                below[node] |= below[head]
+            for node in below[head]:
+                above[node] |= above[tail]
+        return chosen
 
     def find(self, columns: Iterable[int]) -> Iterator[tuple[list[int], list[int]]]:
         """Pairs of ways with the same ends that avoid the columns, and share no edge."""
@@ -135,7 +160,7 @@ def path_structure(
     run: Run[PathStructure] = Run(**options)
     run.refuse_proof("a game that is not listed")
     routes = Routes(graph, source, target)
-    game, start = unlisted_class(routes.edges), routes.outside_spanning_tree()
+    game, start = routes.game, routes.outside_spanning_tree()
     acyclic = routes.is_acyclic
     longest = nx.dag_longest_path_length(routes.useful) if acyclic else len(routes.useful) - 1
 
@@ -151,7 +176,10 @@ def path_structure(
 
     def engine() -> None:
         part = routes.useful if acyclic else _acyclic_part(routes)
-        minimise(Goal(_Detours(part, len(routes.edges), run.check), run, start, on_change=record))
+        detours = _Detours(part, len(routes.edges), run.check)
+        goal = Goal(detours, run, start, on_change=record)
+        goal.offer(detours.greedy())
+        minimise(goal)
 
     run.start("structure", game, 0, len(start), witness(start))
     result = run.solve(engine)

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import networkx as nx
 
 from dims.errors import InputError, TooLargeError
+from dims.structure.witness import UnlistedGame
 
 Edge: TypeAlias = tuple[Any, ...]  # (tail, head), and a key in a multigraph
 Graph: TypeAlias = Any  # any networkx graph, or a list of directed edges
@@ -53,6 +54,12 @@ class Routes:
             inner = next(block for block in blocks if {self.source, self.target} <= block)
         useful.remove_nodes_from(set(useful) - inner - {self.source, self.target})
         return useful
+
+    @cached_property
+    def game(self) -> UnlistedGame:
+        """The game's stand-in, whose columns are named like "tail-head"."""
+        names = ["-".join(map(str, edge)) for edge in self.edges]
+        return UnlistedGame(f"the paths from {self.source} to {self.target}", names, "edge")
 
     @cached_property
     def is_acyclic(self) -> bool:

@@ -53,7 +53,7 @@ def _take_turns(goal: Goal, ilp_leads: bool) -> None:
     while not goal.reached and search.decide(goal.wanted, effort):
         pass
     while not goal.reached:
-        local_search.improve(goal, effort / 2)
+        local_search.improve(goal, 2 * effort if ilp_leads else effort / 2)
         patience = PATIENCE_WITH_RIVAL if use_ilp and ilp_leads else PATIENCE
         _search_turn(goal, search, effort, patience * effort)
         share = effort * ILP_SHARE if ilp_leads else effort / ILP_SHARE

@@ -170,7 +170,7 @@ class Structure(_Columns):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class UnlistedStructure(_Columns):
-    """A structure of a game too large to list. Its class names the columns, and has no rows."""
+    """A structure of a game too large to list. Its class is an `UnlistedGame`."""
 
     bound: RegretBound | None = None
 
@@ -186,6 +186,12 @@ def loss_range(game: HypothesisClass) -> Fraction:
     return game.labels.number(-1) - game.labels.number(0)
 
 
-def unlisted_class(columns: Sequence[Hashable]) -> HypothesisClass:
-    """A class without rows, which only names the columns of a game."""
-    return HypothesisClass(np.zeros((0, len(columns)), np.int64), points=columns)
+class UnlistedGame(HypothesisClass):
+    """Stands for a game too large to list. It names the columns, and holds no rows."""
+
+    def __init__(self, actions: str, columns: Sequence[Hashable], kind: str = "column") -> None:
+        super().__init__(np.zeros((0, len(columns)), np.int64), points=columns)
+        self._description = f"{actions} (not listed) x {counted(len(columns), kind)}"
+
+    def describe(self) -> str:
+        return self._description
