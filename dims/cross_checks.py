@@ -50,16 +50,9 @@ def cross_check(
 def _agreed(search: Result[Any], ilp: Result[Any]) -> Result[Any]:
     if search.lower > ilp.upper or ilp.lower > search.upper:
         raise ConflictError(f"the engines conflict, which is a bug: search {search}; ILP {ilp}")
-    engine, limit = ("ILP", ilp.stopped_by) if search.exact else ("search", search.stopped_by)
-    return replace(
-        search,
-        lower=min(search.lower, ilp.lower),
-        upper=max(search.upper, ilp.upper),
-        method="cross-check",
-        stopped_by=limit
-        and f"{limit}; {engine} did not finish, and the search has {_span(search)}",
-    )
-
-
-def _span(result: Result[Any]) -> str:
-    return str(result.lower) if result.exact else f"{result.lower} to {result.upper}"
+    limit = search.stopped_by or ilp.stopped_by
+    if search.exact != ilp.exact:
+        engine, finished = ("search", search) if search.exact else ("ILP", ilp)
+        limit = f"{limit}; the {engine} alone has {finished}"
+    lower, upper = min(search.lower, ilp.lower), max(search.upper, ilp.upper)
+    return replace(search, lower=lower, upper=upper, method="cross-check", stopped_by=limit)

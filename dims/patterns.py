@@ -68,7 +68,7 @@ class PatternSearch:
                 yield int(path.cell_count[1 - depth]), chosen[: size + 1]
 
     def improvements(self, best: int, uppers: Sequence[int]) -> Iterator[tuple[int, Ints]]:
-        """Ever better sets of at most `len(uppers) - 1` points; m points give `uppers[m]` at most."""
+        """Ever better sets of under `len(uppers)` points, where m give `uppers[m]` at most."""
         if best >= uppers[-1]:
             return
         path, progress = self._path(len(uppers)), np.zeros(1, _PROGRESS)

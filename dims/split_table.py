@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from itertools import combinations
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from dims.arrays import Array, Bools, Ints
-from dims.cells import SparseCells
+from dims.arrays import Bools, Ints
+from dims.candidates import candidates, pair_count, tally
+from dims.equal_rows import row_keys
 from dims.errors import TooLargeError
 from dims.hypothesis_class import HypothesisClass
+from dims.search.packed import pack_members, unpack_members, word_count
 from dims.splits import SplitRule, Splits
+
+CELLS_PER_CHECK = 1 << 22
 
 
 class SplitTable(NamedTuple):
@@ -21,7 +24,7 @@ class SplitTable(NamedTuple):
 
     def members(self, row_count: int) -> Bools:
         """`sides` with one boolean per row."""
-        return np.unpackbits(self.sides.view(np.uint8), -1, row_count, "little").view(np.bool_)
+        return unpack_members(self.sides, row_count).view(np.bool_)
 
 
 def list_splits(
@@ -33,50 +36,29 @@ def list_splits(
 ) -> SplitTable:
     """The splits with `least` rows or more on each side, or `TooLargeError` past `most_splits`.
 
-    A split is left out if another has larger sides at the same point, or if an earlier one has the
-    same two sides. Either can stand in for it in any shattered set or tree.
+    A split with the same two sides as an earlier one is left out, which can stand in for it.
     """
-    cells, rows = hypothesis_class.cells, len(hypothesis_class)
-    points = np.arange(cells.shape[1])
-    if isinstance(cells, SparseCells):  # one side of a split is without the background
-        points = points[np.diff(cells.by_point.indptr) >= least]
-    first_above = rule.first_above(hypothesis_class.labels)
-    word_count = -(-rows // 64)
-    found: list[tuple[int, int, int]] = []
-    sides: list[bytes] = []
-    seen: set[frozenset[bytes]] = set()
-    for x in points.tolist():
+    cells, labels, rows = hypothesis_class.cells, hypothesis_class.labels, len(hypothesis_class)
+    too_many = TooLargeError(f"the class has more than {most_splits:,} splits")
+    if most_splits <= 0:
+        raise too_many
+    check()
+    counted = tally(cells, len(labels))
+    if rule.kind == "pair" and pair_count(counted, least) > most_splits:
+        raise too_many
+    splits = candidates(counted, labels, rule, least).splits
+    if len(splits.point) > most_splits:
+        raise too_many
+    sides = np.empty((len(splits.point), 2, word_count(rows)), np.int64)
+    first_with: dict[frozenset[bytes], int] = {}
+    step = CELLS_PER_CHECK // (rows + 256) + 1
+    for start in range(0, len(sides), step):
         check()
-        column = cells.block(points=np.array([x]))[:, 0]
-        for below, above in _bounds(column, rule, first_above, least):
-            check()
-            pair = [
-                np.packbits(side, bitorder="little").tobytes().ljust(8 * word_count, b"\0")
-                for side in rule.sides(column, below, above)
-            ]
-            if frozenset(pair) not in seen:
-                seen.add(frozenset(pair))
-                found.append((x, below, above))
-                sides += pair
-            if len(found) > most_splits:
-                raise TooLargeError(f"the class has more than {most_splits:,} splits")
-    splits = Splits(*np.array(found, np.int64).reshape(-1, 3).T)
-    words = np.frombuffer(bytearray().join(sides), "<i8")
-    return SplitTable(splits, words.reshape(len(found), 2, word_count))
-
-
-def _bounds(
-    column: Array, rule: SplitRule, first_above: Ints, least: int
-) -> Iterable[tuple[int, int]]:
-    """The codes that bound each useful split of one point."""
-    codes, counts = np.unique(column, return_counts=True)
-    if rule.kind == "pair":
-        return combinations(codes[counts >= least].tolist(), 2)
-    if rule.kind == "rest":
-        large = np.minimum(counts, len(column) - counts) >= least
-        return ((code, code) for code in codes[large].tolist())
-    before = np.append(0, np.cumsum(counts))
-    starts = np.searchsorted(codes, first_above[codes])
-    large = np.minimum(before[1:], len(column) - before[starts]) >= least
-    useful = np.flatnonzero(large[:-1] & (starts[:-1] < starts[1:]))
-    return zip(codes[useful].tolist(), codes[starts[useful]].tolist(), strict=True)
+        point, below, above = (field[start : start + step] for field in splits)
+        members = rule.sides(cells.block(points=point).T, below[:, None], above[:, None])
+        packed = sides[start : start + step] = pack_members(np.stack(members, axis=1))
+        keys = zip(row_keys(packed[:, 0]), row_keys(packed[:, 1]), strict=True)
+        for split, pair in enumerate(keys, start):
+            first_with.setdefault(frozenset(pair), split)
+    kept = np.array(list(first_with.values()), np.int64)
+    return SplitTable(splits.take(kept), sides[kept])

@@ -1,14 +1,10 @@
 """Checks a shatterkit certificate. This file needs only Python 3.11, and may be copied.
 
-    python checker.py CERTIFICATE [SECONDS]
-
+Usage: python checker.py CERTIFICATE [SECONDS]
 Exit status: 0 both bounds verified, 3 the witness side alone, 1 rejected, 2 unreadable.
 The format, and why each rule is sound, is in docs/certificates.md.
-
 Sets of rows are integers: row r is bit r. A cell holds a *code*, a position in `labels`.
 """
-
-from __future__ import annotations
 
 import json
 import math
@@ -22,14 +18,10 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 
-MAX_BYTES = 1 << 28
-MAX_TABLE_BITS = 1 << 33
+MAX_BYTES, MAX_TABLE_BITS = 1 << 29, 1 << 33
 DEFAULT_SECONDS = 600.0
-
-SETS = ("vc", "fat", "pseudo")
-TREES = ("littlestone", "sfat", "sequential_pseudo")
-BINARY = ("vc", "littlestone")
-SCALED = ("fat", "sfat")
+SETS, TREES = ("vc", "fat", "pseudo"), ("littlestone", "sfat", "sequential_pseudo")
+BINARY, SCALED = ("vc", "littlestone"), ("fat", "sfat")
 NUMBER = re.compile(r"-?[0-9]{1,4000}(/[1-9][0-9]{0,4000}|\.[0-9]{1,4000})?")
 
 T = TypeVar("T")
@@ -46,22 +38,18 @@ class Unfinished(Exception):
 
 
 class Verdict(NamedTuple):
-    """The bounds that were verified. If one is None, `note` says why."""
-
     measure: str
     lower: int | None
     upper: int | None
-    note: str = ""
+    note: str = ""  # why one bound is None, which means that it was not verified
 
     @property
     def both_sides(self) -> bool:
         return self.lower is not None and self.upper is not None
 
     def __str__(self) -> str:
-        if self.both_sides and self.lower == self.upper:
-            return f"verified both bounds: {self.measure} = {self.lower}"
         if self.both_sides:
-            return f"verified both bounds: {self.lower} <= {self.measure} <= {self.upper}"
+            return f"verified both bounds: {self.measure} = {self.lower}"
         bound = f">= {self.lower}" if self.upper is None else f"<= {self.upper}"
         return f"verified the witness side alone: {self.measure} {bound} ({self.note})"
 
@@ -106,9 +94,8 @@ class Class:
         self.numbers = [label for label in self.labels if isinstance(label, Fraction)]
         require(all(a < b for a, b in pairwise(self.numbers)), "numeric labels must increase")
         require(len(set(texts)) == len(texts), "the labels must be distinct")
-        self.named: dict[str, int | None] = {}
-        for x, name in enumerate(self.points):
-            self.named[name] = None if name in self.named else x
+        uses = Counter(self.points)
+        self.named = {name: x for x, name in enumerate(self.points) if uses[name] == 1}
         sparse = "background" in data
         self.background = index(data["background"], len(texts), "the background") if sparse else 0
         self.rows = [self.read_row(row, sparse) for row in typed(data.get("rows"), list, "rows")]
@@ -133,9 +120,8 @@ class Class:
         """A witness gives a point by its position or by its name."""
         if type(name) is not str:
             return index(name, len(self.points), "a point")
-        if (x := self.named.get(name)) is None:
-            raise Rejected(f"there is no single point named {name[:40]!r}")
-        return x
+        require(name in self.named, f"there is no single point named {name[:40]!r}")
+        return self.named[name]
 
 
 class Checker:
@@ -162,13 +148,14 @@ class Checker:
             for x, code in row.items():
                 self.listed[x].setdefault(code, []).append(position)
 
-    def spend(self, row_sets: int = 0) -> None:
+    def spend(self, row_sets: int = 0) -> bool:
         """Called in every loop of a refutation, with the change in the number of stored sets."""
         self.bits += row_sets * (len(self.hypotheses.rows) + 256)
         if time.monotonic() > self.deadline:
             raise Unfinished("the checker ran out of time")
         if self.bits > MAX_TABLE_BITS:
-            raise Unfinished(f"checking needs more than {MAX_TABLE_BITS >> 33} GiB of row sets")
+            raise Unfinished("the checker's tables are past their limit")
+        return True
 
     def column(self, x: int) -> dict[int, int]:
         """The set of rows with each code at x."""
@@ -182,8 +169,6 @@ class Checker:
         self.spend(1)
         sets[self.hypotheses.background] = self.hypotheses.everything - sum(sets.values())
         return {code: rows for code, rows in sorted(sets.items()) if rows}
-
-    # The witness: a shattered set or tree.
 
     def question(self, split: Any) -> Question:
         """A split of the witness: its point, and the codes and wording of each side."""
@@ -228,8 +213,6 @@ class Checker:
                 below, above = self.ask(self.question(node), rows, path)
                 nodes += [(node.get("below"), *below), (node.get("above"), *above)]
         require(all(node is None for node, _, _ in nodes), f"the tree is deeper than {depth}")
-
-    # The refutation of a larger set or tree.
 
     def splits(self, least: int) -> Splits:
         """For each value v of each point, the rows at most v and those at least v + alpha.
@@ -294,10 +277,7 @@ class Checker:
             require(rows <= self.hypotheses.everything, "a step has a row outside the class")
             cited = [proven[index(i, len(proven), "a use")] for i in typed(uses, list, "the uses")]
             require(all(bound < depth for _, bound in cited), "a step uses one that is no lower")
-            shallow = set()
-            for space, _ in cited:
-                self.spend()
-                shallow.add(space)
+            shallow = {space for space, _ in cited if self.spend()}
             for below, above in splits:
                 below, above = below & rows, above & rows
                 if below.bit_count() < least or above.bit_count() < least:
@@ -309,8 +289,6 @@ class Checker:
             proven.append((rows, depth))
         whole = (self.hypotheses.everything, upper)
         require(proven[-1:] == [whole], "the last step must be the claim about the whole class")
-
-    # d-structures.
 
     def eligible(self, x: int) -> bool:
         """Whether the distinct values of a column are `min_gap` apart."""
@@ -341,7 +319,8 @@ class Checker:
         def capacity(allowed: list[int], count: int) -> int:
             return math.prod(len(columns[x]) for x in allowed[: min(count, 64)])
 
-        def pieces(cells: Iterable[int], x: int) -> Iterator[int]:
+        def cut(cells: Iterable[int], x: int) -> Iterator[int]:
+            self.spend()
             for cell in cells:
                 while cell:
                     piece = cell & columns[x][self.hypotheses.code(cell.bit_length() - 1, x)]
@@ -355,12 +334,11 @@ class Checker:
             require(cells, "the refutation reaches a structure that is smaller than claimed")
             room = capacity(allowed, size - len(taken) - 1) if len(taken) < size else 0
             large = [cell for cell in cells if cell.bit_count() > room]
-            kept = []
-            for x in allowed if room else []:
-                self.spend()
-                if all(piece.bit_count() <= room for piece in pieces(large, x)):
-                    kept.append(x)
-            return cells, kept, taken, cost
+            if large:
+                allowed = [
+                    x for x in allowed if room and all(p.bit_count() <= room for p in cut(large, x))
+                ]
+            return cells, allowed[:], taken, cost
 
         widest_first = sorted(columns, key=lambda x: -len(columns[x]))
         cases = [case([self.hypotheses.everything], widest_first, set(), 1)]
@@ -372,7 +350,7 @@ class Checker:
                 require(move in columns and move not in taken and left, "a branch is not allowed")
                 allowed[:] = [x for x in allowed if x != move]
                 cost = len(cells) * len(columns[move]) + len(allowed) + len(taken)
-                cases.append(case(pieces(cells, move), allowed, taken | {move}, cost))
+                cases.append(case(cut(cells, move), allowed, taken | {move}, cost))
                 continue
             if typed(move, list, "a move"):
                 self.check_packing(move, allowed, taken, left)
@@ -399,31 +377,30 @@ class Checker:
         require(sum(heaviest) < total, "a packing is too light")
 
     def verdict(self, lower: Any, upper: Any, witness: Any, refutation: Any) -> Verdict:
-        count, note = len(self.hypotheses.rows), "the certificate has no refutation"
-        if self.measure == "structure":
-            self.check_structure(witness, typed(upper, int, "the upper bound"))
-            try:
-                if lower is not None and index(lower, upper + 1, "the lower bound") > 0:
-                    self.refute_structure(lower - 1, refutation)
-            except Unfinished as limit:
-                lower, note = None, str(limit)
+        """The witness proves one bound. The other, if it is claimed, needs the refutation."""
+        rows, is_minimum = len(self.hypotheses.rows), self.measure == "structure"
+        shown, other = (upper, lower) if is_minimum else (lower, upper)
+        value, note = typed(shown, int, "the witness's bound"), "there is no refutation"
+        require(other is None or typed(other, int, "a bound") == value, "the bounds must be equal")
+        if is_minimum:
+            self.check_structure(witness, value)
         else:
-            require(typed(lower, int, "the lower bound") >= -1, "the lower bound is below -1")
-            require(count or lower == -1, "an empty class has dimension -1")
-            check = self.check_set if self.measure in SETS else self.check_tree
-            check(witness, max(lower, 0))
-            try:
-                # 2^d patterns need 2^d rows, so only a smaller bound needs a refutation.
-                if upper is not None and typed(upper, int, "the bound") < count.bit_length() - 1:
-                    require(upper >= max(lower, 0), "the upper bound is too low")
-                    if self.measure in SETS:
-                        whole = [self.hypotheses.everything]
-                        self.refute_set(whole, self.splits(1 << upper), upper + 1, refutation)
-                    else:
-                        self.refute_tree(upper, refutation)
-            except Unfinished as limit:
-                upper, note = None, str(limit)
-        return Verdict(self.name, lower, upper, note if None in (lower, upper) else "")
+            require(value >= 0 if rows else value == -1, "only the empty class has dimension -1")
+            (self.check_set if self.measure in SETS else self.check_tree)(witness, max(value, 0))
+        try:
+            if other is not None and is_minimum and value > 0:
+                self.refute_structure(value - 1, refutation)
+            elif other is None or is_minimum or rows < 1 << (value + 1):
+                pass  # nothing is claimed, or there are too few rows for anything larger
+            elif self.measure in SETS:
+                cells = [self.hypotheses.everything]
+                self.refute_set(cells, self.splits(1 << value), value + 1, refutation)
+            else:
+                self.refute_tree(value, refutation)
+        except Unfinished as limit:
+            other, note = None, str(limit)
+        bounds = (other, value) if is_minimum else (value, other)
+        return Verdict(self.name, *bounds, note if other is None else "")
 
 
 def verify(certificate: Any, seconds: float = DEFAULT_SECONDS) -> Verdict:

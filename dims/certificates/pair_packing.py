@@ -53,7 +53,7 @@ class PairPacking:
             self._set(column, allowed=True)
         moves: list[Any] = []
         path: list[int] = []  # the columns decided so far: taken, or tried and now banned
-        while most_numbers > 0:
+        while True:
             move = self._next_move(size - int(self.taken.sum()))
             if isinstance(move, int):
                 moves.append(int(self.columns[move]))
@@ -62,12 +62,13 @@ class PairPacking:
                 continue
             moves.append(move)
             most_numbers -= 3 * len(move) + len(self.columns) // 4 + 1
+            if most_numbers < 0:
+                raise limits.Outgrown
             while path and not self.taken[path[-1]]:
                 self._set(path.pop(), allowed=True)
             if not path:
                 return moves
             self._set(path[-1])
-        raise limits.Outgrown
 
     def _set(self, column: int, *, taken: bool = False, allowed: bool = False) -> None:
         self.taken[column], self.allowed[column] = taken, allowed

@@ -15,7 +15,7 @@ from dims.run import Run
 
 MAX_REFUTED_CELLS = 50_000_000
 QUICK_COUNTING = 3_000  # moves
-QUICK_PACKING = 100_000  # numbers
+QUICK_PACKING = 400_000  # numbers
 
 
 def refute_structure(run: Run[Any]) -> list[Any]:

@@ -28,9 +28,9 @@ class Choice(NamedTuple):
     sides: tuple[Literals, Literals]  # (side, row): whether the row is on that side
 
 
-def too_large(run: Run[Any]) -> TooLargeError:
+def too_large(measure: str, size: int) -> TooLargeError:
     return TooLargeError(
-        f"the ILP model for {run.measure} > {run.lower} is past the limit of "
+        f"the ILP model for {measure} >= {size} is past the limit of "
         f"{MAX_MODEL_VARIABLES:,} variables and {MAX_MODEL_TERMS:,} terms; use the method search"
     )
 

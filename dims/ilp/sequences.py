@@ -18,7 +18,7 @@ def lengthen(run: Run[Any], moves: Moves, found: Callable[[Sequence[int]], None]
         length, rows = run.lower + 1, moves.row_count
         too_many = len(moves.sides) > most_splits(rows, length, rows * (length + 1))
         if too_many or rows * length**2 > MAX_MODEL_TERMS:
-            raise too_large(run)
+            raise too_large(run.measure, length)
         choices = Choices(moves.points, moves.members(), length, run)
         _constrain(choices, moves)
         if (chosen := choices.solve()) is None:

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from ortools.sat.python.cp_model import LinearExpr
 
+from dims import sequential, shattering
 from dims.errors import TooLargeError
 from dims.ilp.choices import Choice, Choices, Literals, most_splits, too_large
-from dims.run import Run
-from dims.split_table import list_splits
+from dims.run import Run, Stopped
+from dims.split_table import SplitTable, list_splits
 from dims.splits import SplitRule
 from dims.witnesses import ShatteredSet, ShatteredTree
+
+PROBE_SECONDS = 0.5
 
 
 def deepen(
@@ -23,26 +27,44 @@ def deepen(
     constrain: Callable[[Choices], None],
 ) -> None:
     """Ask for a witness one deeper than the best, until there is none."""
-    hypothesis_class, rows = run.hypothesis_class, len(run.hypothesis_class)
+    is_set = witness_type is ShatteredSet
+    _refuse_hopeless(run, rule, is_set)
     while not run.settled:
-        depth = run.lower + 1
-        is_set = witness_type is ShatteredSet
-        count, least = (depth, 1 << (depth - 1)) if is_set else ((1 << depth) - 1, 1)
-        most = most_splits(rows, count, rows << (depth + 1))
-        try:
-            table = list_splits(hypothesis_class, rule, least, most, run.check)
-        except TooLargeError:
-            raise too_large(run) from None
-        chosen = None
+        depth, chosen = run.lower + 1, None
+        table, count = _table(run, rule, depth, is_set)
         if len(table.sides):
-            choices = Choices(table.splits.point, table.members(rows), count, run)
+            members = table.members(len(run.hypothesis_class))
+            choices = Choices(table.splits.point, members, count, run)
             constrain(choices)
             chosen = choices.solve()
         if chosen is None:
             run.at_most(depth - 1)
         else:
             splits = table.splits.take(np.array(chosen))
-            run.at_least(depth, witness_type(hypothesis_class, rule, splits))
+            run.at_least(depth, witness_type(run.hypothesis_class, rule, splits))
+
+
+def _table(run: Run[Any], rule: SplitRule, depth: int, is_set: bool) -> tuple[SplitTable, int]:
+    """The splits to choose from in the model for this depth, and how many are chosen."""
+    rows = len(run.hypothesis_class)
+    count, least = (depth, 1 << (depth - 1)) if is_set else ((1 << depth) - 1, 1)
+    most = most_splits(rows, count, rows << (depth + 1))
+    try:
+        return list_splits(run.hypothesis_class, rule, least, most, run.check), count
+    except TooLargeError:
+        raise too_large(run.measure, depth) from None
+
+
+def _refuse_hopeless(run: Run[Any], rule: SplitRule, is_set: bool) -> None:
+    """If a greedy witness shows that too large a model lies ahead, refuse before solving any."""
+    try:
+        _table(run, rule, run.upper, is_set)
+    except TooLargeError:
+        probe: Run[Any] = Run(method="greedy", time_limit=min(run.remaining, PROBE_SECONDS))
+        probe.start(run.measure, run.hypothesis_class, run.lower, run.upper, run.witness, run.alpha)
+        with suppress(Stopped):
+            (shattering.tighten if is_set else sequential.tighten)(probe, rule)
+        _table(run, rule, min(probe.lower + 1, run.upper), is_set)
 
 
 def require_every_path(choices: Choices, asked: Sequence[Choice]) -> None:

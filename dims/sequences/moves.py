@@ -15,7 +15,7 @@ import numpy as np
 
 from dims.arrays import Bools, Ints
 from dims.bit_columns import bit_columns, searched_points
-from dims.cells import row_keys
+from dims.equal_rows import row_keys
 from dims.hypothesis_class import HypothesisClass
 
 STAY, LEAVE, ANY = 0, 1, 2

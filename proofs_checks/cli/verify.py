@@ -69,7 +69,7 @@ def _tie_to_class(certificate: dict[str, Any], hypothesis_class: HypothesisClass
     )
     checker.require(held.labels == given.labels, f"{other}, with other labels")
     # Points with the same names are matched by name, and otherwise by position.
-    by_name = held.named.keys() == given.named.keys() and None not in held.named.values()
+    by_name = held.named.keys() == given.named.keys() and len(held.named) == len(held.points)
     moved = [given.point(name) if by_name else x for x, name in enumerate(held.points)]
     rows = {frozenset(row.items()) for row in given.rows}
     for position, row in enumerate(held.rows):
