@@ -92,8 +92,12 @@ class Transcript:
         _, low, high = estimate(final, confidence)
         if self.guarantee.every_run:
             low = high = final.max()
-        worst = self.loss_range if self.guarantee.quantity == "regret" else 1
-        return compare(low, high, self.bound, self.rounds * worst)
+        return compare(low, high, self.bound, self.trivial_bound)
+
+    @property
+    def trivial_bound(self) -> float:
+        """What no learner can exceed."""
+        return self.rounds * (self.loss_range if self.guarantee.quantity == "regret" else 1)
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each run and round. Regret and mistakes are running totals."""

@@ -23,15 +23,22 @@ class Estimate(NamedTuple):
         return f"{self.mean:.2f}" + (f" +- {spread:.2f}" if math.isfinite(spread) else "")
 
 
-def estimate(samples: Array, confidence: float = 0.95) -> Estimate:
-    """The mean, with Student's two-sided interval. One sample gives an infinite interval."""
+def standard_error(samples: Array) -> float:
+    return float(samples.std(ddof=1)) / math.sqrt(len(samples)) if len(samples) > 1 else math.inf
+
+
+def student(mean: float, error: float, freedom: int, confidence: float) -> Estimate:
+    """Student's two-sided interval, from a standard error and its degrees of freedom."""
     from scipy.special import stdtrit
 
-    level, count = (1 + positive(confidence, "the confidence", 1 - 1e-12)) / 2, len(samples)
-    mean, spread = float(samples.mean()), math.inf
-    if count > 1:
-        spread = float(stdtrit(count - 1, level) * samples.std(ddof=1)) / math.sqrt(count)
+    level = (1 + positive(confidence, "the confidence", 1 - 1e-12)) / 2
+    spread = float(stdtrit(freedom, level)) * error if freedom else math.inf
     return Estimate(mean, mean - spread, mean + spread)
+
+
+def estimate(samples: Array, confidence: float = 0.95) -> Estimate:
+    """The mean with its interval. One sample gives an infinite interval."""
+    return student(float(samples.mean()), standard_error(samples), len(samples) - 1, confidence)
 
 
 def compare(low: float, high: float, bound: float | None, trivial: float = math.inf) -> Verdict:

@@ -22,7 +22,7 @@ def checked_structure(oracle: Oracle, structure: Any) -> tuple[Ints, RegretBound
     else:
         columns = oracle.points_of(witness)
         if not oracle.separates(columns):
-            raise InputError("these columns are not a d-structure of the class being learned")
+            raise InputError("as far as can be checked, these columns are not a d-structure here")
     span, one = Fraction(oracle.loss_range), Fraction(1)
     if isinstance(oracle, Table) and not oracle.binary:
         bound = dims.structure.Structure(oracle.hypothesis_class, tuple(columns.tolist())).regret

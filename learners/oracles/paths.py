@@ -75,9 +75,8 @@ class ShortestPaths(Oracle):
         return Minimum(paths, constant + (costs * paths).sum(axis=1))
 
     def separating_points(self) -> Array:
-        return self.points_of(
-            dims.structure.path_structure(self.graph, self.source, self.target).witness
-        )
+        found = dims.structure.path_structure(self.graph, self.source, self.target, method="greedy")
+        return self.points_of(found.witness)
 
     def points_of(self, structure: Any) -> Array:
         if not hasattr(structure, "edges"):
@@ -87,6 +86,8 @@ class ShortestPaths(Oracle):
         return np.array([self._positions[edge] for edge in structure.edges], np.int64)
 
     def separates(self, points: Array) -> bool:
+        if not self.acyclic:
+            return set(points) >= set(self.separating_points())
         edges = [self.edges[point] for point in points]
         return dims.structure.colliding_paths(self.graph, self.source, self.target, edges) is None
 
