@@ -50,7 +50,7 @@ class Symmetries:
 
     def _orbits(self, fixed: frozenset[int]) -> Ints:
         least = np.arange(self._codes.shape[1])
-        parents = (self._known.get(fixed - {column}) for column in fixed)
+        parents = [self._known[key] for x in fixed if (key := fixed - {x}) in self._known]
         if not len(least) or any(np.array_equal(parent, least) for parent in parents):
             return least
         graph, colours = self._graph
@@ -61,7 +61,8 @@ class Symmetries:
         moves = np.c_[np.tile(least, len(images)), targets]
         joined = _graph_of(len(least), moves[moves[:, 0] != moves[:, 1]])
         orbit = np.array(joined.connected_components().membership)
-        return np.unique(orbit, return_index=True)[1][orbit]
+        least = np.unique(orbit, return_index=True)[1][orbit]
+        return least
 
     @cached_property
     def _graph(self) -> tuple[Any, Ints]:

@@ -114,7 +114,8 @@ def _walk(routes: Routes) -> Iterator[tuple[list[str], bytearray]]:
         for node in routes.useful
     }
     used, on_path = bytearray(len(routes.edges)), {routes.source}
-    names, trail, pending = [str(routes.source)], [], [iter(exits[routes.source])]
+    names, pending = [str(routes.source)], [iter(exits[routes.source])]
+    trail: list[tuple[Hashable, int]] = []
     steps = 0
     while pending:
         steps += 1

@@ -94,7 +94,7 @@ class Differences:
             forced = np.r_[forced, columns[unpack(alone, len(columns))]]
             sets = sets[~(sets & alone).any(axis=1)]
             holders = transposed(sets, len(columns))
-            useful = holders.any(axis=1)
+            useful = sizes(holders) > 0
             useful[useful] = unnested(holders[useful], len(sets), False, check)
             columns = columns[useful]
             sets = smallest_first(transposed(holders[useful], len(sets)))

@@ -194,7 +194,7 @@ def _acyclic_part(routes: Routes) -> Any:
     behind = nx.shortest_path_length(useful, source=routes.source)
     ahead = nx.shortest_path_length(useful, target=routes.target)
     progress = {
-        node: (Fraction(behind[node], behind[node] + ahead[node]), index)
+        node: (behind[node] / (behind[node] + ahead[node]), index)
         for index, node in enumerate(useful)
     }
     forward: Any = nx.MultiDiGraph()

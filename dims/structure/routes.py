@@ -48,7 +48,7 @@ class Routes:
         if directed:
             inner = ahead & nx.ancestors(useful, self.target)
         else:  # a simple path, closed by one more edge, is a cycle, and so lies in one block
-            closed = nx.Graph(useful)
+            closed: Any = nx.Graph(useful)
             closed.add_edge(self.source, self.target)
             blocks = nx.biconnected_components(closed)
             inner = next(block for block in blocks if {self.source, self.target} <= block)
@@ -78,7 +78,8 @@ class Routes:
 
     def outside_spanning_tree(self) -> list[int]:
         """Columns that separate all paths: two paths differ by cycles, and a tree holds none."""
-        joined, outside = nx.utils.UnionFind(), []
+        joined: Any = nx.utils.UnionFind()
+        outside = []
         for tail, head, column in self.useful.edges:
             if joined[tail] == joined[head]:
                 outside.append(column)
