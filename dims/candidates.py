@@ -17,7 +17,7 @@ class Tally(NamedTuple):
 
     point: Ints
     code: Ints
-    count: Ints
+    rows: Ints
 
 
 class Candidates(NamedTuple):
@@ -99,7 +99,7 @@ def first_above(counted: Tally, labels: Labels, rule: SplitRule) -> Ints:
 
 def pair_count(counted: Tally, least: int) -> int:
     """How many pairs of labels `candidates` would list."""
-    return int(_ranks(counted.point[counted.count >= least]).sum())
+    return int(_ranks(counted.point[counted.rows >= least]).sum())
 
 
 def thinned(listed: Candidates, per_point: int) -> Candidates:

@@ -21,7 +21,7 @@ def overlapping(cells: SparseCells, points: Ints, least: int) -> Iterator[tuple[
 
     They come in lots, each of which takes some milliseconds and has all pairs for its i.
     """
-    by_point = (cells.by_point[:, points] != 0).astype(np.int32)
+    by_point = cells.by_point[:, points].astype(np.bool_).astype(np.int32)
     by_row = by_point.tocsr()
     pairs_before = np.append(0, np.cumsum(by_point.T @ np.diff(by_row.indptr).astype(np.int64)))
     start = 0

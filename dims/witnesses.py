@@ -173,7 +173,7 @@ class ShatteredTree(_Shattered):
         return paths + (1 << level) - 1
 
     def _leaf(self, node: int) -> Hashable:
-        return self.hypothesis_class.hypotheses[self.rows[node - len(self.splits.point)]]
+        return self.hypothesis_class.hypotheses[int(self.rows[node - len(self.splits.point)])]
 
     def to_json(self) -> dict[str, Any]:
         def subtree(node: int) -> dict[str, Any]:

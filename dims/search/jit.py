@@ -19,6 +19,12 @@ from dims import compiling
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
 _kernel_modules = {"dims.search.bits", "dims.search.lanes"}
 
 
@@ -47,11 +53,9 @@ def helper(function: F) -> F:
     return cast(F, _compiled(function, forceinline=True, no_cpython_wrapper=True))
 
 
-def _compiled(function: Callable[..., Any], **options: bool) -> Any:
+def _compiled(function: Callable[..., Any], **options: Any) -> Any:
     _kernel_modules.add(function.__module__)
-    return numba.njit(
-        nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True, **options
-    )(function)
+    return numba.njit(**_OPTIONS, **options)(function)
 
 
 @cache

@@ -17,14 +17,14 @@ from dims.search.tables import padded_size
 
 def node_words(table: Ints, candidates: int, cells: int) -> int:
     """The most that one node can need."""
-    words, planes, _ = table.shape
+    words, planes = len(table), len(table[0])
     stride = padded_size(candidates)
     clashes = word_count(min(candidates, sets.MAX_CLASH_CANDIDATES))
     return stride * (planes * (words + 2 * cells) + clashes + 2) + 4 * cells + 8 * LANES
 
 
 def worker_words(table: Ints, candidates: int, cells: int, target: int) -> int:
-    return node_words(table, candidates, cells << (target - 1)) * (target - 1) + 2 * table.shape[2]
+    return node_words(table, candidates, cells << (target - 1)) * (target - 1) + 2 * table[0].size
 
 
 def shared_words(candidates: int, stride: int) -> int:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import itertools
 import threading
-from functools import partial
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,12 @@ FIRST_MEMO_ENTRIES = 1 << 12
 MAX_MEMO_WORDS = 1 << 25
 MEMO_GROWTH = 4
 NO_TREE = np.zeros(0, np.int64)
+
+
+class _Worker(NamedTuple):
+    nodes: Array
+    state: Array
+    memory: tuple[Ints, ...]  # the kernel holds their addresses, so they must live as long
 
 
 class TreeSearch:
@@ -53,10 +60,14 @@ class TreeSearch:
         self._growing = threading.Lock()
         self._scopes = itertools.count(1)
 
+    @cached_property
+    def _busy(self) -> Ints:
+        return np.zeros(trees.BUSY_SLOTS, np.int64)
+
     def scratch_words(self, depth: int) -> int:
         words, planes, stride = self.packed.words.shape
         node = stride * (planes * words + 7) + 2 * words + self.key_words + 4 * LANES
-        return (depth + 1) * node
+        return int((depth + 1) * node)
 
     def reaches(self, members: Ints, depth: int, budget: Budget) -> Question[bool]:
         """Whether the rows `members` have a shattered tree of `depth` >= 1."""
@@ -67,12 +78,11 @@ class TreeSearch:
         yield FIRST_SLICE
         threads = thread_count(budget, self.scratch_words(depth))
         workers += [self._worker(members, key, depth, NO_TREE) for _ in range(threads - 1)]
-        busy = np.zeros(trees.BUSY_SLOTS, np.int64)
-        for _, state, _ in workers:
-            state["busy"] = busy.ctypes.data >> 3 if threads > 1 else 0
+        for worker in workers if threads > 1 else ():
+            worker.state["busy"] = self._busy.ctypes.data >> 3
         verdicts: list[int] = []
 
-        def step(worker: tuple[Array, Array, Ints]) -> bool:
+        def step(worker: _Worker) -> bool:
             if not verdicts and (verdict := self._advance(worker, SLICE)) != trees.OPEN:
                 verdicts.append(verdict)
             return bool(verdicts)
@@ -120,22 +130,20 @@ class TreeSearch:
         around = sides[:, ~(members[:, None] & ~sides).any(axis=0)]
         return np.array_equal(np.bitwise_and.reduce(around, axis=1) & everything, members)
 
-    def _worker(
-        self, members: Ints, key: Ints, depth: int, tree: Ints
-    ) -> tuple[Array, Array, Ints]:
+    def _worker(self, members: Ints, key: Ints, depth: int, tree: Ints) -> _Worker:
         nodes, state = np.empty(depth + 2, trees.NODE), self.settings.copy()
         space = np.empty(self.scratch_words(depth), np.int64)
         table, counts = self.packed.words, self.packed.counts
         trees.begin(table, counts, self.splits, members, key, depth, tree, space, nodes, state)
-        return nodes, state, space
+        return _Worker(nodes, state, (space, members, key, tree))
 
-    def _advance(self, worker: tuple[Array, Array, Ints], allowance: int) -> int:
+    def _advance(self, worker: _Worker, allowance: int) -> int:
         nodes, state, _ = worker
         verdict = trees.advance(nodes, state, self.memo, allowance)
         stored = state["stored"]
         self._stored += stored.item()
         stored[0] = 0
-        if 2 * self._stored > self.memo[0] and self._growing.acquire(blocking=False):
+        if self._stored > self.memo[0] and self._growing.acquire(blocking=False):
             try:
                 self._grow_memo()
             finally:

@@ -81,8 +81,8 @@ WORKER = record_type("""
 OPEN, YES, NO, BUSY = range(4)
 BUSY_SLOTS = 1024
 PUT_OFF = 1 << 32  # the score of an option that was put off; real ones are at least 2 there
-MEMO_LEVELS = 2  # a node this far above the sure depth costs more than a look in the memo
-SHARED_LEVELS = 3  # and one this far is worth leaving to another thread
+MEMO_LEVELS = 3  # a node this far above the sure depth costs more than a look in the memo
+SHARED_LEVELS = 4  # and one this far is worth leaving to another thread
 
 
 @kernel
