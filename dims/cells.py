@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from dims.arrays import Array, Ints
+from dims.arrays import Array
 from dims.encoding import code_type, drop_unused
-from dims.equal_rows import dense_twins, sparse_twins
+from dims.equal_rows import Groups, dense_groups, sparse_groups
 from dims.equal_rows import row_keys as row_keys
 from dims.errors import TooLargeError
 
@@ -62,9 +62,8 @@ class DenseCells:
         codes, kept = drop_unused(self.codes, label_count)
         return DenseCells(codes), kept
 
-    def twins(self, label_count: int) -> Ints | None:
-        """For each row the first that equals it, or None if all rows differ."""
-        return dense_twins(self.codes, binary=label_count <= 2)
+    def equal_rows(self, label_count: int) -> Groups:
+        return dense_groups(self.codes, binary=label_count <= 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,8 +118,8 @@ class SparseCells:
         kept = drop_unused(np.append(self.offsets.data, 0) + self.background, label_count)[1]
         return self.recoded(np.searchsorted(kept, np.arange(label_count))), kept
 
-    def twins(self, label_count: int) -> Ints | None:
-        return sparse_twins(self.offsets)
+    def equal_rows(self, label_count: int) -> Groups:
+        return sparse_groups(self.offsets)
 
 
 Cells: TypeAlias = DenseCells | SparseCells

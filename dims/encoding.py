@@ -190,7 +190,10 @@ def _encode_objects(values: Array, columns: Array) -> Encoded:
 def _read_cell(cell: object) -> Label | float:
     if isinstance(cell, bytes):
         cell = cell.decode(errors="backslashreplace")
-    number = as_number(cell)
+    try:
+        number = as_number(cell)
+    except InputError as error:
+        raise InputError(f"is unusable: {error}") from None
     if isinstance(number, float) and not math.isfinite(number):
         raise InputError("is blank, NaN or infinite")
     if number is not None:

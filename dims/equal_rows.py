@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from dims.arrays import Array, Ints, Words
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+Groups: TypeAlias = tuple[Ints, Ints]  # the first row of each group, and the group of each row
 
 FEW_CELLS = 2000  # up to here, a set of the rows' bytes is quicker than any array work
 HEAD_POINTS = 64
@@ -25,21 +27,20 @@ def row_keys(matrix: Array) -> list[bytes]:
     return keys
 
 
-def dense_twins(codes: Array, binary: bool) -> Ints | None:
-    """For each row the first that equals it, or None if all rows differ."""
+def dense_groups(codes: Array, binary: bool) -> Groups:
     if codes.size <= FEW_CELLS:
         keys = row_keys(codes)
-        return None if len(set(keys)) == len(keys) else _first_with_key(keys)
+        return _apart(len(keys)) if len(set(keys)) == len(keys) else _groups(_first_with_key(keys))
     if codes.shape[1] > 4 * HEAD_POINTS:  # unstructured rows differ early
         head = _packed(codes[:, :HEAD_POINTS], binary)
         if not len(_repeated(_hashes(head))):
-            return None
+            return _apart(len(codes))
     packed = _packed(codes, binary)
-    return _twins(_hashes(packed), lambda rows: row_keys(packed[rows]))
+    return _groups_by_hash(_hashes(packed), lambda rows: row_keys(packed[rows]))
 
 
-def sparse_twins(matrix: csr_array[np.int32]) -> Ints | None:
-    """The same for a matrix with sorted indices and no stored zeros."""
+def sparse_groups(matrix: csr_array[np.int32]) -> Groups:
+    """`matrix` has sorted indices and no stored zeros."""
     entries = matrix.indices.astype(np.uint64) << np.uint64(32) | matrix.data.astype(np.uint32)
     sums = np.zeros(len(entries) + 1, np.uint64)
     np.cumsum(_scrambled(entries), out=sums[1:])
@@ -48,18 +49,29 @@ def sparse_twins(matrix: csr_array[np.int32]) -> Ints | None:
         spans = zip(matrix.indptr[rows].tolist(), matrix.indptr[rows + 1].tolist(), strict=True)
         return [entries[start:end].tobytes() for start, end in spans]
 
-    return _twins(np.diff(sums[matrix.indptr]), keys)
+    return _groups_by_hash(np.diff(sums[matrix.indptr]), keys)
 
 
-def _twins(hashes: Words, keys: Callable[[Ints], list[bytes]]) -> Ints | None:
+def _groups_by_hash(hashes: Words, keys: Callable[[Ints], list[bytes]]) -> Groups:
     if not len(_repeated(hashes)):
-        return None
+        return _apart(len(hashes))
     order = np.argsort(hashes)
     same = np.diff(hashes[order]) == 0
     suspects = np.sort(order[np.r_[same, False] | np.r_[False, same]])
     twins = np.arange(len(hashes))
     twins[suspects] = suspects[_first_with_key(keys(suspects))]
-    return twins
+    return _groups(twins)
+
+
+def _apart(count: int) -> Groups:
+    rows = np.arange(count)
+    return rows, rows
+
+
+def _groups(twins: Ints) -> Groups:
+    """The groups, from the first row that equals each row."""
+    is_first = twins == np.arange(len(twins))
+    return np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[twins]
 
 
 def _first_with_key(keys: list[bytes]) -> Ints:

@@ -61,16 +61,15 @@ class HypothesisClass:
             rows = rows.matrix
         matrix = as_matrix(rows, hypotheses, points)
         self._cells, self._labels, self._input_names, self._points, self._merged_values = matrix
-        # For each given row the first that equals it; None saves time if there are no duplicates.
-        self._twins = self._cells.twins(len(self._labels))
-        if self._twins is not None:
+        self._first_rows, self._row_of_input = self._cells.equal_rows(len(self._labels))
+        if len(self._first_rows) < len(self._row_of_input):
             self._cells = self._cells.select(self._first_rows)
         if isinstance(self._cells, DenseCells):
             self._cells.codes.setflags(write=False)
         self._notes = tuple(notes)
 
     def __len__(self) -> int:
-        return self._cells.shape[0]
+        return len(self._first_rows)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.describe()}>"
@@ -132,26 +131,17 @@ class HypothesisClass:
     @property
     def row_of_input(self) -> Ints:
         """For each row that was given, the distinct row that it became."""
-        return np.searchsorted(self._first_rows, self._twin_of_input)
+        return self._row_of_input.copy()
 
     @property
     def merged(self) -> dict[Hashable, list[Hashable]]:
         """For each hypothesis that had duplicates, their names."""
         duplicates: dict[Hashable, list[Hashable]] = {}
+        kept = self._first_rows[self._row_of_input]
         names = self._input_names
-        for row, twin in enumerate(self._twin_of_input.tolist()):
-            if twin != row:
-                duplicates.setdefault(names[twin], []).append(names[row])
+        for row in np.flatnonzero(kept != np.arange(len(kept))).tolist():
+            duplicates.setdefault(names[kept[row]], []).append(names[row])
         return duplicates
-
-    @property
-    def _twin_of_input(self) -> Ints:
-        return np.arange(len(self)) if self._twins is None else self._twins
-
-    @property
-    def _first_rows(self) -> Ints:
-        twins = self._twin_of_input
-        return np.flatnonzero(twins == np.arange(len(twins)))
 
     def describe(self) -> str:
         """One line on what was read."""

@@ -66,7 +66,7 @@ def as_matrix(
     except BadCellError as error:
         row, point = divmod(error.position, rows.shape[1])
         raise InputError(
-            f"the cell in row {row_names[row]!r}, column {point_names[point]!r}: {error}"
+            f"the cell in row {row_names[row]!r}, column {point_names[point]!r} {error}"
         ) from None
     return Matrix(DenseCells(codes), labels, row_names, point_names, merged)
 

@@ -77,6 +77,7 @@ class Source:
         Literal["point", "comma"] | None, _reading("--decimal", "The decimal mark.")
     ] = None
     sheet: Annotated[str | None, _reading("--sheet", "The sheet of a workbook.", "NAME")] = None
+    mixed: Annotated[bool, _reading("--mixed", "Take text among numbers as labels.")] = False
     dual: Annotated[bool, _reading("--dual", "Swap hypotheses and points.")] = False
 
     def load(self) -> HypothesisClass:
@@ -87,7 +88,7 @@ class Source:
         del flags["name"], flags["dual"]
         if os.path.exists(self.name) or not is_spec(self.name):
             hypothesis_class = read(sys.stdin.buffer if self.name == "-" else self.name, **flags)
-        elif given := [flag for flag, value in flags.items() if value is not None]:
+        elif given := [flag for flag, value in flags.items() if value not in (None, False)]:
             raise InputError(f"--{given[0]} is for files, and {self.name} is a family")
         else:
             hypothesis_class = from_spec(self.name)

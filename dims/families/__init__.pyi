@@ -10,8 +10,13 @@ from .binary import singletons as singletons
 from .binary import squares as squares
 from .binary import thresholds as thresholds
 from .binary import warmuth as warmuth
+from .games import item_pricing as item_pricing
+from .games import level_auctions as level_auctions
+from .games import reserve_auctions as reserve_auctions
 from .geometric import halfspaces as halfspaces
 from .geometric import rectangles as rectangles
+from .path_games import grid_paths as grid_paths
+from .path_games import paths as paths
 from .real import all_functions as all_functions
 from .real import bounded_variation as bounded_variation
 from .real import constants as constants

@@ -149,7 +149,8 @@ def _coordinates(points: Points | None, grid: Sequence[int]) -> list[tuple[Fract
     if points is None:
         for side in grid:
             require_whole(1, grid=side)
-        require_whole(1, points=math.prod(grid))
+        require_whole(1, points=math.prod(map(int, grid)), axes=len(grid))
+        require_size(math.prod(grid), max(len(grid), math.prod(grid)), "at least")
         return list(itertools.product(*(map(Fraction, range(side)) for side in grid)))
     table = points if getattr(points, "ndim", 1) == 2 else [_as_row(point) for point in points]
     cells, labels, *_ = as_matrix(table, None, None)

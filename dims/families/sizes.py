@@ -16,7 +16,9 @@ def require_whole(least: int, **parameters: int) -> None:
         if not isinstance(value, numbers.Integral) or value < least:
             raise InputError(f"{name} must be a whole number, {least} or more, not {value!r}")
         if value > MAX_PARAMETER:
-            raise TooLargeError(f"{name} = {value:,} is past the limit of {MAX_PARAMETER:,}")
+            raise TooLargeError(
+                f"{name} = {_count(int(value))} is past the limit of {MAX_PARAMETER:,}"
+            )
 
 
 def most_rows(points: int, limit: int = MAX_HYPOTHESES) -> int:

@@ -82,7 +82,8 @@ def summary(name: str) -> str:
 
 def _value(key: str, text: str, annotation: str) -> Any:
     if "Sequence" in annotation or "Points" in annotation:
-        return _list(key, text, "[int]" in annotation)
+        items = _list(key, text, nested="Sequence[Sequence" in annotation or "Edge" in annotation)
+        return _wholes(key, items) if "[int]" in annotation else items
     if "Number" in annotation:
         return as_fraction(text, key)
     if annotation.startswith("bool"):
@@ -99,13 +100,22 @@ def _whole(key: str, text: str) -> int:
     return int(number)
 
 
-def _list(key: str, text: str, whole: bool) -> list[Any]:
-    """A list such as 3x4, [1,2] or [(0,0),(1,1/2)], with its numbers still as text."""
-    brackets = text.translate(str.maketrans("()x", "[],"))
+def _wholes(key: str, items: list[Any]) -> list[Any]:
+    return [_wholes(key, one) if isinstance(one, list) else _whole(key, one) for one in items]
+
+
+def _list(key: str, text: str, nested: bool) -> list[Any]:
+    """A list such as 3x4, [1,2] or [(0,0),(1,1/2)], with its items still as text."""
+    brackets = re.sub(r"(?<=\d)x(?=\d)", ",", text).replace("(", "[").replace(")", "]")
+    quoted = _ATOM.sub(lambda atom: json.dumps(atom[0]), brackets)
+    example = "[[0,0],[1,2]]" if nested else "[3,4] or [[0,0],[1,2]]"
+    malformed = InputError(f"{key} must be a list such as {example}")
     try:
-        items = json.loads(_ATOM.sub(lambda atom: json.dumps(atom[0]), f"[{brackets}]"))
+        items: list[Any] = json.loads(quoted if quoted.startswith("[") else f"[{quoted}]")
     except (ValueError, RecursionError):
-        raise InputError(f"{key} must be a list such as [3,4] or [[0,0],[1,2]]") from None
-    if len(items) == 1 and isinstance(items[0], list):
-        items = items[0]
-    return [_whole(key, str(item)) for item in items] if whole else list(items)
+        raise malformed from None
+    rows = [item for item in items if isinstance(item, list)]
+    too_deep = any(isinstance(cell, list) for row in rows for cell in row)
+    if too_deep or (nested and len(rows) < len(items)):
+        raise malformed
+    return items

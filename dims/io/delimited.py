@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 
@@ -15,13 +16,12 @@ from dims.io.hints import Hints
 from dims.io.numerals import decimal_mark, numeric_block
 from dims.io.tables import (
     SAMPLE_CELLS,
-    SAMPLE_ROWS,
-    Row,
     find_table,
     holds_bit_strings,
     read_table,
     require_no_totals,
 )
+from dims.io.trimming import SAMPLE_ROWS, Row
 
 SEPARATORS = "\t;|, "  # a later one may occur inside the cells of an earlier one
 SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -91,14 +91,14 @@ def split(lines: list[str], separator: str) -> list[Row]:
 
 
 def _first_lines(lines: list[str]) -> list[str]:
-    return [line[:SAMPLE_CELLS] for line in lines[:SAMPLE_ROWS] if line.strip()]
+    return [line[:SAMPLE_CELLS] for line in islice(filter(str.strip, lines), SAMPLE_ROWS)]
 
 
 def _require_evident_separator(lines: list[str], separator: str, hints: Hints) -> None:
     first, *rest = _first_lines(lines) or [""]
     if separator == "," and rest:
         one_column = "," not in first and all(re.fullmatch(r"-?\d+(,\d+)?", s) for s in rest)
-        spaced = all(re.search(r",[^,\"]*\d\S* +-?\d", line) for line in rest)
+        spaced = all(re.search(r",[^,\"]*\d[^\s,]* +-?\d", line) for line in rest)
         if one_column or spaced:
             raise InputError(
                 f"the commas in {rest[0][:40]!r} may or may not separate cells; "

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from itertools import chain, dropwhile
 from typing import Any
 
 import numpy as np
@@ -14,13 +13,14 @@ from dims.errors import InputError, TooLargeError
 from dims.io.delimited import choose_separator, split
 from dims.io.hints import Hints, ambiguous, glimpse
 from dims.io.numerals import MISSING, is_numeral, numeric_block
-from dims.io.tables import Row, as_names
+from dims.io.tables import as_names
+from dims.io.trimming import SAMPLE_ROWS, Row
 
 MAX_VERTICES = 10_000_000
 MOST_FIELDS = 4  # two ends, a weight and a time
 
-_COMMENT = re.compile(r"\s*(#|%|//|$)")
-_TRAILER = re.compile(r"\s+(\{.*\}|# .*)\s*$")  # networkx writes attributes in braces
+# Comments, and the attributes that networkx writes in braces.
+_REMARKS = re.compile(r"(?:^ *(?:#|%|//)|[ \t](?:\{|# )).*", re.MULTILINE)
 _END_NAMES = re.compile(
     r"(source|target|from|to|src|dst|dest|head|tail|start|end|node|vertex|id|u|v)([ _]?\w{1,7})?",
     re.IGNORECASE,
@@ -29,39 +29,58 @@ _END_NAMES = re.compile(
 
 def read_edges(lines: list[str], hints: Hints) -> tuple[list[Any], Array]:
     """The vertices, and the edges as pairs of their positions."""
-    if any(re.match(r"p \w+ \d+ \d+", line) for line in lines[:200]):
+    if any(re.match(r"p \w+ \d+ \d+", line) for line in lines[:SAMPLE_ROWS]):
         return _dimacs(lines)
-    content = list(dropwhile(_COMMENT.match, lines))
-    separator = choose_separator(
-        [_TRAILER.sub("", line) for line in content[:200]], hints.separator
-    )
-    if not hints.header and not hints.names:
-        block = numeric_block(content, delimiter=None if separator in " \t" else separator)
-        if block is not None and block.dtype.kind == "i" and block.shape[1] == 2:
-            return _numbered(block, hints)
-    kept = ["" if _COMMENT.match(line) else _TRAILER.sub("", line) for line in lines]
-    return edges_of_rows(split(kept, separator), hints)
+    text = "\n".join(lines)
+    if any(mark in text for mark in "#%/{"):
+        lines = _REMARKS.sub("", text).split("\n")
+    separator = choose_separator(lines, hints.separator)
+    if (edges := _read_quickly(lines, separator, hints)) is not None:
+        return _numbered(edges, hints)
+    return edges_of_rows(split(lines, separator), hints)
+
+
+def _read_quickly(lines: list[str], separator: str, hints: Hints) -> Array | None:
+    """A long list of whole numbers, whose first rows show its layout; otherwise None."""
+    rows = [row for row in split(lines[:SAMPLE_ROWS], separator) if any(row.cells)]
+    if len(lines) <= SAMPLE_ROWS or len(rows) < 2 or not all(map(is_numeral, rows[-1].cells)):
+        return None
+    first, headed = _layout(rows, hints)
+    start = rows[headed].line - 1
+    block = numeric_block(lines[start:], delimiter=None if separator in " \t" else separator)
+    if block is None or not 2 <= block.shape[1] - first <= MOST_FIELDS:
+        return None
+    return _whole(block[:, first : first + 2])
+
+
+def _layout(rows: list[Row], hints: Hints) -> tuple[int, bool]:
+    """The column in which the edges start, and whether a header stands above them."""
+    indexed = not rows[0].cells[0] and len(rows[0].cells) > 2  # as pandas and R write
+    first = int(indexed if hints.names is None else hints.names)
+    if hints.header is not None:
+        return first, hints.header
+    return first, indexed or _has_header([row.cells[first:] for row in rows])
 
 
 def edges_of_rows(rows: list[Row], hints: Hints) -> tuple[list[Any], Array]:
     rows = [row for row in rows if any(row.cells)]
     if not rows:
         raise InputError("there is no edge in it")
-    indexed = not rows[0].cells[0] and len(rows[0].cells) > 2  # as pandas and R write
-    if indexed if hints.names is None else hints.names:
-        rows = [Row(line, cells[1:] or [""]) for line, cells in rows]
-    headed = (indexed or _has_header(rows)) if hints.header is None else hints.header
-    body = [Row(line, cells[: len(cells) - (cells[-1:] == [""])]) for line, cells in rows[headed:]]
+    first, headed = _layout(rows, hints)
+    rows = [Row(line, cells[first:] or [""]) for line, cells in rows]
+    body = [
+        Row(line, cells if cells[-1] or len(cells) < 3 else cells[:-1])
+        for line, cells in rows[headed:]
+    ]
     _require_edges(body, headed)
-    cells = list(chain.from_iterable((row.cells[0], row.cells[:2][-1]) for row in body))
-    names = list(dict.fromkeys(cells))
-    if any(len(row.cells) == 1 for row in body):  # a vertex alone on its line has no edge
-        cells = list(chain.from_iterable(row.cells[:2] for row in body if len(row.cells) > 1))
-    elif (ends := _whole_numbers(names)) is not None:
-        number_of = dict(zip(names, ends.tolist(), strict=True))
-        return _numbered(np.array([number_of[cell] for cell in cells]).reshape(-1, 2), hints)
+    names = list(dict.fromkeys(cell for row in body for cell in row.cells[:2]))
     position = {name: index for index, name in enumerate(names)}
-    return list(as_names(names)), np.array([position[c] for c in cells], np.int32).reshape(-1, 2)
+    ends = [position[cell] for row in body if len(row.cells) > 1 for cell in row.cells[:2]]
+    edges = np.array(ends, np.int32).reshape(-1, 2)
+    numbers = _whole(numeric_block(names, delimiter=";"))
+    if numbers is None or numbers.shape != (len(names), 1) or len(edges) < len(body):
+        return list(as_names(names)), edges  # a vertex may also stand alone on its line
+    return _numbered(numbers.ravel()[edges], hints)
 
 
 def declared_vertices(count: int) -> list[int]:
@@ -70,12 +89,9 @@ def declared_vertices(count: int) -> list[int]:
     return list(range(1, count + 1))
 
 
-def _whole_numbers(names: list[str]) -> Array | None:
+def _whole(values: Array | None) -> Array | None:
     """Vertex numbers, also if they were saved as floats."""
-    values = numeric_block(names, delimiter=";") if names else None
-    if values is None or values.shape != (len(names), 1) or (values != np.rint(values)).any():
-        return None
-    return values.ravel().astype(np.int64)
+    return None if values is None or (values % 1).any() else values.astype(np.int64)
 
 
 def _numbered(edges: Array, hints: Hints) -> tuple[list[Any], Array]:
@@ -87,13 +103,13 @@ def _numbered(edges: Array, hints: Hints) -> tuple[list[Any], Array]:
     return numbered_edges(edges)
 
 
-def _has_header(rows: list[Row]) -> bool:
-    top, others = rows[0].cells, {cell for row in rows[1:] for cell in row.cells[:2]}
+def _has_header(rows: list[list[str]]) -> bool:
+    top, others = rows[0], {cell for row in rows[1:] for cell in row[:2]}
     if not others or others.intersection(top[:2]) or any(map(is_numeral, top)):
         return False
     if all(map(is_numeral, others)) or all(map(_END_NAMES.fullmatch, top[:2])):
         return not any(map(_END_NAMES.fullmatch, others))
-    if len(top) > 2 and all(is_numeral(row.cells[-1]) for row in rows[1:]):
+    if len(top) > 2 and all(row and is_numeral(row[-1]) for row in rows[1:]):
         return True
     raise ambiguous(f"the first row ({glimpse(top)}) may be a header or an edge", "header")
 
@@ -103,8 +119,8 @@ def _require_edges(rows: list[Row], headed: bool) -> None:
     for line, cells in rows:
         if any(cell.lower() in MISSING - {"na"} for cell in cells[:2]):
             raise InputError(f"row {line} lacks an end of its edge")
-        if len(cells) > min(widths, default=1) and (len(cells) > 3 or not is_numeral(cells[2])):
-            raise InputError(f"row {line} has {len(cells)} cells; an edge is two vertices")
+        if len(cells) > min(widths, default=1):
+            raise InputError(f"row {line} has more cells than others; an edge is two vertices")
     if rows and len(rows[0].cells) == 1 and widths and not headed:
         raise ambiguous(f"the first row ({rows[0].cells[0]}) may be a count or a title", "header")
     width = max(widths, default=2)
@@ -113,8 +129,6 @@ def _require_edges(rows: list[Row], headed: bool) -> None:
         raise InputError("this is an adjacency matrix, which is a class as it is; omit --graph")
     if width > MOST_FIELDS and not headed:
         raise InputError(f"its rows have {width} cells; an edge is two vertices")
-    if len(widths) > 1:
-        raise InputError("its rows differ in length; an edge list has one edge on each line")
 
 
 def _dimacs(lines: list[str]) -> tuple[list[Any], Array]:

@@ -12,7 +12,8 @@ from dims.exact import parse_number
 from dims.hypothesis_class import HypothesisClass
 from dims.io.hints import Hints, glimpse
 from dims.io.numerals import is_numeral
-from dims.io.tables import Row, as_names, read_table
+from dims.io.tables import as_names, read_table
+from dims.io.trimming import Row
 
 _ROW_KEYS = ("rows", "data", "matrix", "counterexample", "hypotheses")
 _HYPOTHESIS_NAME = re.compile(r"(h|hyp|hypothesis|concept)[ _]?\d+", re.IGNORECASE)

@@ -20,13 +20,16 @@ Rows = list[list[str]]
 LABEL_WORDS = {"true", "false", "yes", "no", "t", "f", "y", "n", "+", "-", "?"}
 _NAME_WORDS = re.compile(
     r"|#|unnamed: 0|\.\.\.1|h|(.*[ _.])?(id|name)s?|idx|index|no\.|nr\.?|row(names?)?"
-    r"|hypothes[ie]s|concepts?|functions?|actions?|experts?|.*\\.*",
+    r"|hypothes[ie]s|concepts?|functions?|actions?|experts?|\w+ ?\\ ?\w+",
     re.IGNORECASE,
 )
 
 
 def has_header(rows: Rows) -> bool:
     top, body = rows[0], rows[1:]
+    others = [row for row in body if row != top]
+    if others and _words(set(top[1:])) and not any(_words(set(row[1:])) for row in others):
+        body, rows = others, [top, *others]  # files that were joined repeat their header
     # The corner stands above the names, if there are any, so it counts only as a hint.
     first = int(len(top) > 1 and not is_numeral(top[0]))
     cells = top[first:]
@@ -43,31 +46,41 @@ def has_header(rows: Rows) -> bool:
         verdict = _index_like(cells, inner)
         if first and body and _is_lone_corner(rows) and verdict != "yes":
             others = [row[0] for row in body]
-            if all(map(is_numeral, others)) or (len(body) > 1 and _is_series(others)):
+            if all(map(is_numeral, others)) or (len(body) > 1 and is_series(others)):
                 verdict = "yes" if verdict == "maybe" else "maybe"
-        elif first and body and _is_series([row[0] for row in rows]):
+        elif first and body and is_series([row[0] for row in rows]):
             return False
         if verdict == "maybe" and top not in body:
             raise unclear
         return verdict == "yes"
-    if all(cell.lower() in LABEL_WORDS for cell in top[first:]) and not _is_series(top):
+    if all(cell.lower() in LABEL_WORDS or not cell.strip("+-") for cell in words) and not is_series(
+        top
+    ):
         if body and all(map(is_numeral, inner)) and len(set(top)) == len(top) and "?" not in top:
             raise unclear
         return False
+    above_numbers = [
+        cell for cell, *below in zip(*rows, strict=True) if body and not _words(set(below))
+    ]
+    if (
+        above_numbers
+        and len(_words(set(above_numbers))) == len(above_numbers)
+        and len(words) == len(cells)
+    ):
+        return True
     foreign = [cell for cell in words if cell not in inner]
-    if not any(map(_is_word, inner)):
+    if not _words(inner):
         if 2 * len(words) >= len(cells) and (body or len(set(top)) == len(top)):
             return True
     elif len(set(cells)) < len(cells) and (2 * len(foreign) < len(cells) or len(body) < 3):
         return False
     elif len(foreign) == len(words) and 2 * len(words) >= len(cells):
         repetitive = 2 * len(inner) <= len(body) * len(cells)
-        labelled = all(cell.lower() in LABEL_WORDS for cell in inner)
-        if not top[0] or _is_series(cells) or repetitive or labelled:
+        if not top[0] or is_series(cells) or repetitive or _are_label_words(inner):
             return True
     elif not top[0]:
         return True
-    elif not foreign and not _is_series(cells):
+    elif not foreign and not is_series(cells):
         return False
     raise unclear
 
@@ -79,7 +92,7 @@ def has_names(header: list[str] | None, body: Rows) -> bool:
     inner = {cell for row in body for cell in row[1:]}
     distinct = len(set(left)) == len(left)
     unclear = ambiguous(f"the first column ({glimpse(left)}) may be names or a point", "names")
-    if header and _is_series(header) and not is_numeral(header[0]):
+    if header and is_series(header) and not is_numeral(header[0]):
         if not (distinct and left and all(_is_word(cell) for cell in left) and not _words(inner)):
             return False
     elif header and _NAME_WORDS.fullmatch(header[0]):
@@ -87,28 +100,29 @@ def has_names(header: list[str] | None, body: Rows) -> bool:
             return True
         raise unclear
     if all(is_numeral(cell) or cell.lower() in LABEL_WORDS | MISSING for cell in left):
-        if len(left) < 3 or not distinct or not all(map(is_numeral, left)):
+        if not left or not distinct or not all(map(is_numeral, left)):
+            return False
+        set_apart = header is not None and _is_word(header[0]) and is_series(header[1:])
+        if len(left) < 3 and not (set_apart and counts_up(left)):
             return False
         verdict = _index_like(left, inner, spacing_counts=False)
-        set_apart = (
-            bool(header) and _is_word((header or [""])[0]) and _is_series((header or [])[1:])
-        )
-        if verdict == "yes" and (not header or set_apart):
+        if verdict == "yes" and not (header and is_series(header)):
             return True
         if verdict == "no" and not set_apart:
             return False
-        if verdict == "maybe" and header and _is_series(header):
+        if verdict == "maybe" and header and is_series(header):
             return False
         raise unclear
     if not _words(inner):
-        if distinct and 2 * len(_words(set(left))) > len(left):
+        if 2 * len(_words(set(left))) > len(left):
             return True
         raise unclear
     most_labels = max(len(set(column)) for column in list(zip(*body, strict=True))[1:])
     shared = set(left) & inner
-    if distinct and not shared and (len(inner) <= 2 or len(left) > most_labels or _is_series(left)):
+    stands_out = _are_label_words(inner) or len(left) > most_labels
+    if distinct and not shared and (stands_out or is_series(left)):
         return True
-    if distinct and len(left) > 1 and not shared:
+    if distinct and not shared and (len(left) > 1 or is_series((header or [])[1:])):
         raise unclear
     if 2 * len(set(left)) > len(left) and len(set(left) - shared) > most_labels:
         raise unclear
@@ -120,15 +134,24 @@ def stem(cell: str) -> str:
     return re.sub(r"[\d.]+", "0", cell)
 
 
+def counts_up(cells: list[str]) -> bool:
+    """Whether the cells are 0, 1, 2, ... or 1, 2, 3, ..."""
+    return any(cells == [str(start + i) for i in range(len(cells))] for start in (0, 1))
+
+
+def _are_label_words(cells: set[str]) -> bool:
+    return sum(map(len, cells)) > 1 and all(cell.lower() in LABEL_WORDS for cell in cells)
+
+
 def _is_word(cell: str) -> bool:
     return cell.lower() not in MISSING and not is_numeral(cell)
 
 
 def _words(cells: set[str]) -> set[str]:
-    return {cell for cell in cells if _is_word(cell) and cell != "?"}
+    return {cell for cell in cells if _is_word(cell) and cell.lower() not in ("?", "true", "false")}
 
 
-def _is_series(cells: list[str]) -> bool:
+def is_series(cells: list[str]) -> bool:
     """Whether the cells run like x1, x2, x3 or like a, b, c."""
     if len(set(cells)) < max(len(cells), 2):
         return False
@@ -141,7 +164,7 @@ def _is_lone_corner(rows: Rows) -> bool:
     """Whether the top left cell is unlike the cells below it."""
     corner = rows[0][0]
     below = [row[0] for row in rows[1:]]
-    return corner not in below and not _is_series([corner, *below[:1]])
+    return corner not in below and not is_series([corner, *below[:1]])
 
 
 def _index_like(
@@ -150,20 +173,21 @@ def _index_like(
     """Whether distinct numbers along an edge of the table are names, given the `others` in it."""
     edge = [_value(cell) for cell in cells]
     values = {_value(cell) for cell in others if is_numeral(cell)}
-    two_valued = 0 < len(values) + len(_words(others)) <= 2
-    counts_from = [k for k in (0, 1) if cells == [str(k + i) for i in range(len(cells))]]
+    two_valued = len({cell.lower() for cell in others}) <= 2 and values <= {-1, 0, 1}
+    counting = counts_up(cells)
+    from_zero = counting and cells[0] == "0"
     if not others:
-        return "maybe" if counts_from == [0] and len(cells) > 2 else "no"
+        return "maybe" if from_zero and len(cells) > 2 else "no"
     if not values and len(cells) > 1:
-        return "yes" if counts_from or two_valued else "maybe"
-    if counts_from and len(cells) > 2:
+        return "yes" if counting or two_valued else "maybe"
+    if counting and len(cells) > 2:
         largest = max(map(abs, values))
         # pandas writes its labels as 0, 1, 2 and its floats as 0.0, 1.0, 2.0.
-        spelled_apart = counts_from == [0] and not any(cell.isdigit() for cell in others)
+        spelled_apart = from_zero and not any(cell.isdigit() for cell in others)
         stands_out = largest <= 1 or edge[-1] >= 2 * largest + 2
-        return "yes" if stands_out or spelled_apart or (two_valued and len(cells) > 3) else "maybe"
-    if counts_from:
-        return "maybe" if counts_from == [0] or (len(cells) == 2 and two_valued) else "no"
+        return "yes" if stands_out or spelled_apart else "maybe"
+    if counting:
+        return "maybe" if from_zero or (len(cells) == 2 and 2 not in values) else "no"
     if any("e+" in cell for cell in cells):  # numpy.savetxt writes no names
         return "no"
     new = set(edge) - values

@@ -8,7 +8,9 @@ import json
 import os
 import re
 import zlib
-from typing import IO, Any, Literal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -20,7 +22,11 @@ from dims.io.delimited import read_delimited
 from dims.io.edge_lists import declared_vertices, edges_of_rows, read_edges
 from dims.io.hints import Hints
 from dims.io.json_tables import parse_json, read_json
-from dims.io.tables import Row, read_table
+from dims.io.mixtures import require_unmixed
+from dims.io.tables import read_table
+from dims.io.trimming import Row
+
+File: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str]
 
 MAX_FILE_BYTES = 2_000_000_000
 
@@ -29,7 +35,7 @@ _JSON_START = re.compile(r'\s*(\[\s*([\[\]{"]|[^\]]*\]\s*$)|\{\s*("|\}\s*$))')
 
 
 def read(
-    file: str | os.PathLike[str] | IO[bytes] | IO[str],
+    file: File,
     *,
     graph: Literal["closed", "open"] | None = None,
     header: bool | None = None,
@@ -37,12 +43,14 @@ def read(
     separator: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     sheet: str | None = None,
+    mixed: bool = False,
 ) -> HypothesisClass:
     r"""The class in a CSV, TSV, xlsx, npy, JSON, MatrixMarket or bit-string file, gzipped or not.
 
     Rows are hypotheses. With `graph`, the file lists edges, and the class holds the closed or
     open neighbourhoods. The other options settle what a file leaves open, and an error asks for
-    them where that is so: whether the first row (`header`) and column (`names`) hold names.
+    them where that is so: whether the first row (`header`) and column (`names`) hold names,
+    and whether text among numbers is a label (`mixed`).
 
     >>> read(io.StringIO(",a,b\nh1,-1,1\nh2,1,1\n")).describe()
     '2 hypotheses x 2 points, names in the first row and column, labels -1/+1'
@@ -52,12 +60,26 @@ def read(
     if decimal not in (None, "point", "comma"):
         raise InputError(f"decimal must be 'point' or 'comma', not {decimal!r}")
     hints = Hints(header, names, separator, decimal, sheet)
+    if graph is not None:
+        return undirected_neighbourhoods(*read_graph(file, hints), closed=graph == "closed")
+    with _naming(file) as where:
+        found = _read_class(_contents(file), where, hints)
+        if not mixed:
+            require_unmixed(found)
+    return found
+
+
+def read_graph(file: File, hints: Hints) -> tuple[list[Any], Array]:
+    """The vertices of a graph, and its edges as pairs of their positions, in the file's order."""
+    with _naming(file):
+        return _read_graph(_contents(file), hints)
+
+
+@contextmanager
+def _naming(file: File) -> Iterator[str]:
     where = os.fspath(file) if isinstance(file, str | os.PathLike) else "the input"
     try:
-        data = _contents(file)
-        if graph is None:
-            return _read_class(data, where, hints)
-        return undirected_neighbourhoods(*_read_graph(data, hints), closed=graph == "closed")
+        yield where
     except InputError as error:
         raise type(error)(f"{where}: {error}") from None
 
@@ -68,7 +90,8 @@ def _read_class(data: bytes, where: str, hints: Hints) -> HypothesisClass:
             raise InputError("this format holds no names; omit --header and --names")
         return HypothesisClass(matrix)
     if data.startswith(_WORKBOOK_SIGNATURES):
-        return read_table(_sheet_rows(data, hints), hints)
+        rows, notes = _sheet(data, hints)
+        return read_table(rows, hints, notes=notes)
     text = _text(data, hints)
     if where.lower().endswith((".json", ".jsonl")) or _is_json(text, where):
         return read_json(parse_json(text), hints)
@@ -86,7 +109,7 @@ def _read_graph(data: bytes, hints: Hints) -> tuple[list[Any], Array]:
             raise InputError(f"an adjacency matrix is square, not of shape {matrix.shape}")
         return declared_vertices(matrix.shape[0]), np.stack([matrix.row, matrix.col], axis=1)
     if data.startswith(_WORKBOOK_SIGNATURES):
-        return edges_of_rows(_sheet_rows(data, hints), hints)
+        return edges_of_rows(_sheet(data, hints)[0], hints)
     text = _text(data, hints)
     if _is_json(text, ""):
         pairs = parse_json(text)
@@ -96,7 +119,7 @@ def _read_graph(data: bytes, hints: Hints) -> tuple[list[Any], Array]:
     return read_edges(text.split("\n"), hints)
 
 
-def _contents(file: str | os.PathLike[str] | IO[bytes] | IO[str]) -> bytes:
+def _contents(file: File) -> bytes:
     try:
         if isinstance(file, str | os.PathLike):
             with open(file, "rb") as opened:
@@ -134,7 +157,7 @@ def _is_json(text: str, where: str) -> bool:
     return not where.lower().endswith((".csv", ".tsv")) and bool(_JSON_START.match(text))
 
 
-def _sheet_rows(data: bytes, hints: Hints) -> list[Row]:
+def _sheet(data: bytes, hints: Hints) -> tuple[list[Row], list[str]]:
     from dims.io.workbooks import sheet_rows
 
     return sheet_rows(data, hints.sheet)

@@ -6,16 +6,22 @@ import io
 import zipfile
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from dims.errors import InputError, TooLargeError
-from dims.io.tables import Row
+from dims.io.trimming import Row
 
 MAX_WORKBOOK_BYTES = 1_000_000_000  # unpacked
 
 
-def sheet_rows(data: bytes, sheet: str | None) -> list[Row]:
-    """The cells of the named sheet, or of the only one in use, as text."""
+def sheet_rows(data: bytes, sheet: str | None) -> tuple[list[Row], list[str]]:
+    """The cells of the named sheet, or of the only one with a table, and a note on the choice."""
     try:
         if zipfile.is_zipfile(io.BytesIO(data)):
             parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
@@ -29,20 +35,27 @@ def sheet_rows(data: bytes, sheet: str | None) -> list[Row]:
             for about in workbook.sheets_metadata
             if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
         ]
-        sheets = map(workbook.get_sheet_by_name, names if sheet is None else [sheet])
+        sheets = [
+            workbook.get_sheet_by_name(name, load_merged_cells=False)
+            for name in (names if sheet is None else [sheet])
+        ]
         used = [one for one in sheets if one.height]
     except (CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
         raise InputError(f"this is no readable workbook ({error})") from None
-    if len(used) > 1:
-        raise InputError(f"it has the sheets {[one.name for one in used]}; pass --sheet NAME")
     if not used:
-        return []
-    first_line = (used[0].start or (0, 0))[0] + 1
-    rows = enumerate(used[0].to_python(), first_line)
-    return [Row(line, list(map(as_text, cells))) for line, cells in rows]
+        return [], []
+    tables = [one for one in used if one.width > 1] or used
+    if len(tables) > 1:
+        raise InputError(f"it has the sheets {[one.name for one in tables]}; pass --sheet NAME")
+    first_line = (tables[0].start or (0, 0))[0] + 1
+    rows = enumerate(tables[0].to_python(preserve_errors=True), first_line)
+    notes = [f"sheet {tables[0].name!r}"] * (len(used) > 1)
+    return [Row(line, list(map(_as_text, cells))) for line, cells in rows], notes
 
 
-def as_text(value: Any) -> str:
+def _as_text(value: Any) -> str:
+    if isinstance(value, CellError):
+        return value.value
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         return str(int(value))
     return str(value).strip()
