@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from dims.draw.text import printable
+from dims.io.output import printable
 
 PACKAGES = "booktabs,xcolor,colortbl,tikz"
 
@@ -52,7 +52,7 @@ def escape(text: object) -> str:
     >>> print(escape("50% of $x_1$"))
     50\% of \$x\_1\$
     """
-    return "".join(map(_spelling, unicodedata.normalize("NFC", printable(text))))
+    return "".join(map(_spelling, unicodedata.normalize("NFC", printable(str(text)))))
 
 
 def _spelling(character: str) -> str:
@@ -84,6 +84,14 @@ def table(header: Sequence[object], rows: Iterable[Sequence[object]], align: str
     \end{tabular}
     """
     return tabular(list(map(escape, header)), (list(map(escape, row)) for row in rows), align)
+
+
+def fragment(body: str, title: str, caption: str) -> str:
+    """A table or tree to `\\input`. It shrinks to the line's width if it is wider."""
+    comments = [rf"Needs \usepackage{{{PACKAGES}}}", title, caption]
+    lines = [f"% {printable(comment)}" for comment in comments if comment]
+    fit = r"\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+    return "\n".join([*lines, fit, body.rstrip() + "}", ""])
 
 
 def document(body: str) -> str:

@@ -13,8 +13,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dims.draw.text import printable
 from dims.errors import InputError
+from dims.io.output import printable, write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -32,6 +32,7 @@ FORMATS: dict[str, dict[str, None]] = {
     "png": {"Software": None},
     "pdf": {"CreationDate": None},
 }
+DOTS_PER_INCH = 160
 _CJK_FONTS = ("Noto Sans CJK JP", "Hiragino Sans", "Microsoft YaHei", "WenQuanYi Zen Hei")
 
 
@@ -63,7 +64,7 @@ def _settings() -> dict[str, Any]:
         "svg.fonttype": "none",
         "svg.hashsalt": "shatterkit",
         "pdf.fonttype": 42,  # journals refuse the default, Type 3
-        "savefig.dpi": 160,
+        "savefig.dpi": DOTS_PER_INCH,
         "savefig.bbox": "tight",
         "savefig.pad_inches": 0.15,
     }
@@ -91,7 +92,7 @@ def plain(name: object) -> str:
     >>> print(plain("$x_1$"))
     \$x_1\$
     """
-    return printable(name).replace("$", r"\$")
+    return printable(str(name)).replace("$", r"\$")
 
 
 def tint(colour: str, strength: float) -> str:
@@ -123,6 +124,4 @@ def render(figure: Figure, format: str) -> bytes:
 
 def save_figure(figure: Figure, path: str | PathLike[str]) -> None:
     """Write the figure in the format that the suffix names."""
-    from dims.io.output import write_atomically
-
     write_atomically(path, render(figure, format_of(path)))

@@ -7,22 +7,11 @@ from decimal import Decimal
 from fractions import Fraction
 
 from dims.exact import brief_number
+from dims.io.output import printable
 
 ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
 NAME_LENGTH = 28
 NUMBER_LENGTH = 7
-
-
-def printable(name: object) -> str:
-    r"""A name on one line, with control characters spelt out.
-
-    >>> print(printable("a\nb"))
-    a\nb
-    """
-    text = str(name)
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def short_name(name: object, length: int = NAME_LENGTH) -> str:
@@ -31,7 +20,7 @@ def short_name(name: object, length: int = NAME_LENGTH) -> str:
     >>> short_name("measurement_of_2024", 12)
     'measur…_2024'
     """
-    text = printable(name)
+    text = printable(str(name))
     if len(text) <= length:
         return text
     return text[: length // 2] + ELLIPSIS + text[-((length - 1) // 2) :]
@@ -57,7 +46,7 @@ def listed(names: Sequence[object], most: int = 12) -> str:
     >>> listed("abc"), listed(range(40), 3)
     ('a, b and c', '0, 1, 2 and 37 more')
     """
-    words = [printable(name) for name in names[:most]]
+    words = [printable(str(name)) for name in names[:most]]
     if len(names) > most:
         words.append(f"{len(names) - most:,} more")
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
