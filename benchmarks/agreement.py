@@ -35,6 +35,7 @@ MODES = {
         "SEARCH_PER_SYMMETRY": 0,
         "LEAST_MEAN_ORBIT": 1.2,
     },
+    "descent": {"FIRST_SLICE": 1, "SEARCH_PER_DESCENT": 0},
     "coarse tables": {"FEW_LEVELS": 0, "LARGE_TABLE_WORDS": 0},
     "sparse": {},
     "sparse batches": {

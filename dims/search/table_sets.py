@@ -10,6 +10,7 @@ from dims import symmetry
 from dims.arrays import Array, Ints
 from dims.equal_rows import dense_groups
 from dims.run import Budget
+from dims.search import descent
 from dims.search.packed import PackedSplits, popcounts, unpack_members
 from dims.search.questions import FIRST_SLICE, SECONDS_PER_WORK, Question
 from dims.search.set_search import Attempt, SetSearch
@@ -17,6 +18,7 @@ from dims.search.set_search import Attempt, SetSearch
 FEW_SPLITS = 16  # among so few, equal ones cost less than looking for them
 LEAST_MEAN_ORBIT = 3
 LONG_SECONDS = 0.05
+SEARCH_PER_DESCENT = 300  # a greedy descent comes first where the search looks this much longer
 SEARCH_PER_SYMMETRY = 10  # symmetries are sought where the search would take this much longer
 
 
@@ -44,6 +46,10 @@ class TableSets:
         if attempt.finished:
             return attempt.found
         yield FIRST_SLICE
+        if attempt.expected_work > SEARCH_PER_DESCENT * descent.most_work(self._packed, target):
+            found = yield from descent.find(self._packed, target)
+            if found is not None:
+                return found
         orbits = _Orbits(self._packed, self._order[large], self._budget)
         everything = self._packed.everything[None]
         return (yield from orbits.finish(attempt, [], everything, np.arange(len(large)), target))
