@@ -1,4 +1,5 @@
 from . import checker as checker
+from . import lesson as lesson
 from .claims.builtin import lemma_2 as lemma_2
 from .claims.builtin import theorem_a as theorem_a
 from .claims.checking import CheckResult as CheckResult
@@ -12,3 +13,4 @@ from .hunting.searches import maximise as maximise
 from .hunting.searches import refute as refute
 from .hunting.tables import Census as Census
 from .hunting.tables import census as census
+from .report import reproduce as reproduce

@@ -2,29 +2,27 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from dims.errors import InputError, TooLargeError
+from dims.errors import InputError
 from dims.exact import Number, as_scale, brief_number, format_number
 from dims.hypothesis_class import ClassLike, HypothesisClass, as_class, counted
 from dims.result import Interrupted
-from dims.run import Budget, Progress, Stopped
+from dims.run import Budget, Progress
 from proofs_checks.claims import builtin
 from proofs_checks.claims.claim import Claim
 from proofs_checks.claims.knowledge import Knowledge
-from proofs_checks.claims.scales import Piece
-from proofs_checks.claims.verdicts import Verdict, judge
+from proofs_checks.claims.rounds import Case, decide
+from proofs_checks.claims.verdicts import Verdict
 from proofs_checks.claims.vocabulary import CustomMeasures, Definition, span
-from proofs_checks.jobs.pauses import pausing_for
 
-# Every measure first gets a moment, and then ever longer if a verdict still depends on it.
-FIRST_SECONDS = 0.1
-GROWTH = 8
-SECONDS_FOR_EXACT_SIDES = 4.0  # after this, a settled claim is shown with the bounds at hand
-SECONDS_TO_JUDGE = 0.25  # allowed to each claim even when the time is up
+# Without a time limit, the built-in claims get these, so that any class has an answer soon.
+SECONDS_FOR_BUILT_IN_CLAIMS = 20.0
+SECONDS_FOR_MINOR_CLAIMS = 3.0
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,7 +33,7 @@ class CheckResult:
     alpha: Fraction | None
     verdicts: tuple[Verdict, ...]
     notes: tuple[str, ...] = ()
-    minor: frozenset[str] = frozenset()  # names of the claims that are only counted if they hold
+    minor: frozenset[str] = frozenset()  # the names of the claims that are shown briefly
 
     @property
     def verdict(self) -> str:
@@ -58,20 +56,22 @@ class CheckResult:
         return "\n".join(self.lines())
 
     def lines(self, *, every: bool = False) -> list[str]:
-        """The report for people. Minor claims that hold are only counted, unless `every`."""
+        """The report for people. Minor claims share a line unless they are violated, or `every`."""
         lines = list(self.notes)
         if any(verdict.claim.has_scale for verdict in self.verdicts):
             scale = "every scale a > 0" if self.alpha is None else f"a = {brief_number(self.alpha)}"
             lines.append(f"At {scale}:")
-        hidden = 0
+        brief: dict[str, list[str]] = {"holds": [], "undecided": []}
         for verdict in self.verdicts:
-            if not every and verdict.claim.name in self.minor and verdict.verdict == "holds":
-                hidden += 1
+            if not every and verdict.claim.name in self.minor and verdict.verdict in brief:
+                brief[verdict.verdict].append(verdict.claim.name)
             elif verdict.counts:
                 lines += verdict.lines()
-        if hidden:
-            more = counted(hidden, "more inequality", "more inequalities")
-            lines.append(f"{'holds':<10}{more} (--all shows them)")
+        if brief["holds"]:
+            more = counted(len(brief["holds"]), "more inequality", "more inequalities")
+            lines.append(f"holds     {more} (--all shows them)")
+        if brief["undecided"]:
+            lines.append(f"undecided {', '.join(brief['undecided'])} (--claim NAME works on one)")
         for verdict in self.verdicts:
             if not verdict.counts:
                 lines += ["", "Not a theorem, and false for some classes:", *verdict.lines()]
@@ -99,14 +99,17 @@ def check(
     """Decide claims on a class, at the scale `alpha` or else at every scale a > 0.
 
     A claim is a `Claim`, its text, or the name of a built-in one. The default is every built-in
-    claim that applies. A measure is only computed as exactly as the verdicts need.
+    claim that applies, for at most 20 seconds unless `time_limit` says otherwise. A measure is
+    only computed as exactly as the verdicts need.
 
     >>> check([[0], [1]], "sfat(a) <= 2*a", alpha=1).verdict
     'holds'
     >>> check([[0], [1]], "sfat(a) <= 2*a")[0].lines()[-1].strip()
     'fails for 0 < a < 0.5; holds for a >= 0.5'
     """
-    budget = Budget(time_limit=time_limit, workers=workers, progress=progress)
+    hurried = claims is None and time_limit is None
+    limit = SECONDS_FOR_BUILT_IN_CLAIMS if hurried else time_limit
+    budget = Budget(time_limit=limit, workers=workers, progress=progress)
     hypothesis_class = as_class(hypothesis_class)
     scale = None if alpha is None else as_scale(alpha)
     if not len(hypothesis_class):
@@ -116,16 +119,25 @@ def check(
     for claim in chosen:
         claim.require_scale(scale)
     minor = frozenset(builtin.INEQUALITIES if claims is None else ())
-    verdicts = [Verdict(claim, "undecided", reason="not reached") for claim in chosen]
+    knowledge = Knowledge(hypothesis_class, budget)
+    patience = SECONDS_FOR_MINOR_CLAIMS if hurried else math.inf
+    cases = [
+        Case(claim, knowledge, scale, asked=False, patience=patience, wants_exact_sides=False)
+        if claim.name in minor
+        else Case(claim, knowledge, scale, asked=claims is not None)
+        for claim in chosen
+    ]
 
     def result() -> CheckResult:
-        asked = claims is not None
-        marked = [replace(v, counts=asked or v.claim.name != builtin.SLOGAN) for v in verdicts]
+        verdicts = tuple(
+            replace(case.verdict, counts=case.asked or case.claim.name != builtin.SLOGAN)
+            for case in cases
+        )
         notes = _rescaling_notes(hypothesis_class, chosen)
-        return CheckResult(hypothesis_class, scale, tuple(marked), notes, minor)
+        return CheckResult(hypothesis_class, scale, verdicts, notes, minor)
 
     try:
-        _decide(Knowledge(hypothesis_class, budget), verdicts, scale, minor, claims is None)
+        decide(cases, budget)
     except KeyboardInterrupt:
         raise Interrupted(result()) from None
     finally:
@@ -174,58 +186,3 @@ def _rescaling_notes(hypothesis_class: HypothesisClass, claims: list[Claim]) -> 
         f"The values lie outside [0, 1], so they are rescaled for {' and '.join(names)}: each "
         f"point is shifted, and a becomes a/span, with span = {width}.",
     )
-
-
-def _decide(
-    knowledge: Knowledge,
-    verdicts: list[Verdict],
-    alpha: Fraction | None,
-    minor: frozenset[str],
-    skip_too_large: bool,
-) -> None:
-    """Update `verdicts` in rounds, so that one hard measure does not starve the other claims."""
-    budget, seconds = knowledge.budget, FIRST_SECONDS
-    judged: dict[int, list[Piece]] = {}
-    needed: dict[int, list[Piece]] = {}
-
-    def update(index: int) -> None:
-        claim = verdicts[index].claim
-        try:
-            pieces = knowledge.pieces(claim, alpha, seconds)
-            if pieces != judged.get(index):
-                judged[index] = pieces
-                limit = max(min(budget.remaining, 1e9), SECONDS_TO_JUDGE)
-                with pausing_for(Budget(time_limit=limit)):
-                    verdicts[index], needed[index] = judge(claim, pieces)
-        except (Stopped, TooLargeError) as limit:
-            if isinstance(limit, TooLargeError) and not skip_too_large:
-                raise
-            if verdicts[index].verdict == "undecided":
-                reason = f"stopped by {limit}" if isinstance(limit, Stopped) else str(limit)
-                verdicts[index] = Verdict(claim, "undecided", reason=reason)
-            judged[index], needed[index] = [], []
-
-    def wanted(index: int) -> list[Piece]:
-        shown = verdicts[index].claim.name not in minor
-        if not needed[index] and shown and budget.elapsed < SECONDS_FOR_EXACT_SIDES:
-            return [piece for piece in judged[index] if not piece.is_known]
-        return needed[index]
-
-    for index in range(len(verdicts)):
-        update(index)
-    while budget.remaining and (open_claims := [i for i in range(len(verdicts)) if wanted(i)]):
-        worked = False
-        for index in open_claims:
-            update(index)  # work for another claim may have settled this one
-            allowed = seconds if needed[index] else min(seconds, FIRST_SECONDS * GROWTH * 2)
-            claim = verdicts[index].claim
-            if any(knowledge.tighten(claim, piece, allowed) for piece in wanted(index)):
-                worked = True
-                update(index)
-        if not worked:
-            if seconds > 1e9:
-                break  # more time no longer helps, as when a user's measure only gives bounds
-            seconds *= GROWTH
-    for index in range(len(verdicts)):
-        if needed[index]:
-            update(index)

@@ -184,7 +184,7 @@ class _Reader:
         )
 
     def measure(self, written: str) -> str:
-        for name in (written, written.lower(), _ABBREVIATIONS.get(written.lower())):
+        for name in (written, written.lower(), _ABBREVIATIONS.get(written.lower(), "")):
             if name in self.definitions:
                 return name
         near = difflib.get_close_matches(written, [*self.definitions, *FUNCTIONS], 1)

@@ -25,6 +25,7 @@ from proofs_checks.jobs.pauses import pause_point
 
 BISECTIONS = 200  # of one piece, before the rest of it is left undecided
 BISECTIONS_WITHIN_BOUNDS = 4  # where it is probably the dimensions that are too loose
+BISECTIONS_ONCE_MIXED = 12  # true here and false there: the rest only refines the description
 PLAIN_DEPTH = 2  # SymPy is slow to import, so plain bisection goes first
 TOLERANCE = Fraction(1, 10**12)  # maxima this close are one maximum
 
@@ -59,6 +60,7 @@ def sweep(statement: Node, piece: Piece) -> Iterator[tuple[Interval, Truth]]:
     queue = deque((part, 0) for part in _parts(piece.scales))
     bisections = BISECTIONS if piece.is_known else BISECTIONS_WITHIN_BOUNDS
     varies = any(node.kind == "a" for node in statement.walk())
+    seen: set[Truth] = set()
     while queue:
         pause_point()
         part, depth = queue.popleft()
@@ -69,6 +71,9 @@ def sweep(statement: Node, piece: Piece) -> Iterator[tuple[Interval, Truth]]:
             bisections -= 1
             queue.extend((smaller, depth + 1) for smaller in _bisected(part, depth))
         else:
+            seen.add(outcome)
+            if seen >= {Truth.TRUE, Truth.FALSE}:
+                bisections = min(bisections, BISECTIONS_ONCE_MIXED)
             yield part, outcome
 
 

@@ -190,7 +190,8 @@ def _substituted(formula: Formula, value: Formula) -> Formula:
     parts = [_substituted(part, value) for part in formula.args]
     if formula.func is sympy.exp:
         return _manageable(_power(sympy.E, *parts))
-    return _manageable({sympy.log: _log, sympy.Pow: _power}.get(formula.func, formula.func)(*parts))
+    guarded: dict[Any, Any] = {sympy.log: _log, sympy.Pow: _power}
+    return _manageable(guarded.get(formula.func, formula.func)(*parts))
 
 
 @lru_cache(1024)

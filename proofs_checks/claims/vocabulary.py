@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import functools
+import hashlib
 import inspect
 import math
+import numbers
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from fractions import Fraction
@@ -37,12 +40,31 @@ class CustomMeasure:
     symmetries: Symmetry = Symmetry.NONE
 
     def fingerprint(self) -> str:
-        """Enough to tell a checkpoint of another function from one of this."""
-        try:
-            source = inspect.getsource(self.function)
-        except (OSError, TypeError):
-            source = getattr(self.function, "__qualname__", type(self.function).__qualname__)
-        return f"{source} {self.needs} {self.scaled} {self.symmetries}"
+        """Tells a checkpoint of this measure from one of another, or of an edited one."""
+        described = [self.needs, self.scaled, self.symmetries, _described(self.function, set())]
+        return hashlib.sha256(repr(described).encode()).hexdigest()[:16]
+
+
+def _described(thing: Any, seen: set[int]) -> Any:
+    """A function's code, with the plain values and the functions beside it that it uses."""
+    if isinstance(thing, functools.partial):
+        return _described((thing.func, thing.args, *thing.keywords.items()), seen)
+    if isinstance(thing, tuple):
+        return [_described(part, seen) for part in thing]
+    if inspect.iscode(thing):
+        return thing.co_code, thing.co_names, _described(thing.co_consts, seen)
+    if inspect.isfunction(thing) and id(thing) not in seen:
+        seen.add(id(thing))
+        used = inspect.getclosurevars(thing)
+        nearby = [
+            (name, value)
+            for name, value in sorted({**used.globals, **used.nonlocals}.items())
+            if not inspect.isfunction(value) or value.__module__ == thing.__module__
+        ]
+        return _described((thing.__code__, thing.__defaults__, *nearby), seen)
+    if isinstance(thing, numbers.Number | str):
+        return thing
+    return getattr(thing, "__qualname__", type(thing).__qualname__)
 
 
 Definition: TypeAlias = Measure | CustomMeasure

@@ -34,7 +34,6 @@ T = TypeVar("T")
 
 app = typer.Typer()
 
-SECONDS_FOR_BUILT_IN_CLAIMS = 20.0
 _STATUS_OF_VERDICT = {
     "violated": Status.VIOLATED,
     "refuted": Status.VIOLATED,
@@ -86,13 +85,7 @@ def check(
         ),
     ] = None,
     every: Annotated[bool, typer.Option("--all", help="Show every claim that holds.")] = False,
-    time_limit: Annotated[
-        float | None,
-        typer.Option(
-            metavar="SECONDS",
-            help=f"Stop then (default: {SECONDS_FOR_BUILT_IN_CLAIMS:g} unless a claim is given).",
-        ),
-    ] = None,
+    time_limit: TimeLimit = None,
     workers: Workers = None,
     as_json: Json = False,
 ) -> None:
@@ -108,8 +101,6 @@ def check(
         if len(constants := lemma_2.split(",")) != 3:
             raise InputError("--lemma-2 takes c, C and the exponent, as in 1/2,2*e,1.01")
         claims.append(proofs_checks.lemma_2(*constants, rescaled=needs_rescaling(hypothesis_class)))
-    if time_limit is None and not claims:
-        time_limit = SECONDS_FOR_BUILT_IN_CLAIMS
     result, interrupted = _even_if_interrupted(
         lambda: proofs_checks.check(
             hypothesis_class,
@@ -168,9 +159,10 @@ def refute(
     if out is not None:
         _require_unused_folder(out, long_run.checkpoint)
     search = searches.find if find else searches.maximise if maximise else searches.refute
-    options = searches.SearchOptions(**long_run.options(), seed=seed, max_classes=max_classes)
-    if restarts is not None:
-        options["restarts"] = restarts
+    restarts = searches.RESTARTS if restarts is None else restarts
+    options = searches.SearchOptions(
+        **long_run.options(), seed=seed, restarts=restarts, max_classes=max_classes
+    )
     result, interrupted = _even_if_interrupted(
         lambda: search(text, points, levels, alpha, **options)
     )

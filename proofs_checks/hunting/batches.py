@@ -111,7 +111,7 @@ class Batch:
         most = np.zeros(len(self), np.int64)
         for column in self.functions.T:
             levels = np.unique(column)
-            taken = (self.members[:, None] & _packed(levels[:, None] == column)).any(axis=2)
+            taken: Any = (self.members[:, None] & _packed(levels[:, None] == column)).any(axis=2)
             spans = levels[::-1][taken[:, ::-1].argmax(axis=1)] - levels[taken.argmax(axis=1)]
             most = np.maximum(most, taken.sum(axis=1) if name == "K" else spans)
         return most

@@ -67,7 +67,8 @@ def moved_bits(grid: Grid) -> Ints:
     flips = np.array(list(itertools.product((False, True)[: 1 + flipping], repeat=n)))
     flipped = np.where(flips, grid.levels - 1 - functions[:, None], functions[:, None])
     positions = flipped @ (grid.levels ** orders[:, ::-1]).T
-    return np.left_shift(1, positions.reshape(grid.size, -1), dtype=np.int64)
+    bits: Ints = np.left_shift(1, positions.reshape(grid.size, -1), dtype=np.int64)
+    return bits
 
 
 def as_unit_class(rows: Array, levels: int) -> HypothesisClass:

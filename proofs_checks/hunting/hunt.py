@@ -89,12 +89,14 @@ class Hunt:
             self._enumerate(job, grid, self.plan.quick_rows(grid))
         if self._has_gaps():
             self._try_candidates(job)
-        for grid in self.rows_done:
-            self._enumerate(job, grid, self.plan.feasible_rows(grid))
+        self._enumerate_the_feasible(job)
         if self._has_gaps() and not self.is_satisfied:
             self._climb(job)
-            for grid in self.rows_done if self.is_satisfied else ():
-                self._enumerate(job, grid, self.plan.feasible_rows(grid))
+            self._enumerate_the_feasible(job)
+
+    def _enumerate_the_feasible(self, job: Job) -> None:
+        for grid in self.rows_done:
+            self._enumerate(job, grid, self.plan.feasible_rows(grid, self.rows_that_matter(grid)))
 
     def _has_gaps(self) -> bool:
         if self.plan.levels is None and not self.is_satisfied:
@@ -102,7 +104,6 @@ class Hunt:
         return any(done < self.rows_that_matter(grid) for grid, done in self.rows_done.items())
 
     def _enumerate(self, job: Job, grid: Grid, most: int) -> None:
-        most = min(most, self.plan.feasible_rows(grid))
         while self.rows_done[grid] < (limit := min(most, self.rows_that_matter(grid))):
             band = self.plan.next_band(grid, self.rows_done[grid], limit)
             survey = partial(_survey, self.goal, self.plan.pace.shard)

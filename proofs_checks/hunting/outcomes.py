@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import itertools
 from dataclasses import dataclass
 from fractions import Fraction
 from os import PathLike
@@ -195,16 +196,15 @@ class SearchResult:
 
     def _coverage(self) -> list[str]:
         grids = []
-        for points in dict.fromkeys(covered.points for covered in self.covered):
-            where = counted(points, "point")
-            if whole := _whole_levels(self.covered, points):
-                levels = f"{min(whole)} to " * (len(whole) > 1) + str(max(whole))
-                grids.append(f"{where} with {levels} levels")
-            grids += [
-                f"{where} with {covered.levels} levels and up to {counted(covered.rows, 'row')}"
-                for covered in self.covered
-                if covered.points == points and not covered.is_whole
-            ]
+        whole = {n: _whole_levels(self.covered, n) for n in range(1, self.points + 1)}
+        for levels, group in itertools.groupby(whole, whole.__getitem__):
+            if levels:
+                grids.append(f"{_range(list(group), 'point')} with {_range(levels, 'level')}")
+        grids += [
+            f"{counted(points, 'point')} with {levels} levels and up to {counted(rows, 'row')}"
+            for points, levels, rows in self.covered
+            if rows < levels**points
+        ]
         total = f"{counted(self.classes, 'class', 'classes')} up to symmetry"
         lines = [f"Enumerated {total}, {self.labelled:,} in all:", *(f"  {g}" for g in grids)]
         others = [
@@ -217,3 +217,7 @@ class SearchResult:
 
 def _whole_levels(covered: tuple[Covered, ...], points: int) -> list[int]:
     return [each.levels for each in covered if each.points == points and each.is_whole]
+
+
+def _range(numbers: list[int], noun: str) -> str:
+    return f"{numbers[0]} to " * (len(numbers) > 1) + counted(numbers[-1], noun)

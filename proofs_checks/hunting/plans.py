@@ -21,11 +21,14 @@ class Pace:
     shard: int  # a fraction of a second
     quick: int  # worth enumerating before any other method is tried
     unasked: int  # worth enumerating on a grid that the user did not name
-    feasible: int  # worth enumerating on one that the user did
+    proving: int  # worth enumerating to prove an example smallest
+    feasible: int  # worth enumerating on a grid that the user named
 
 
-BATCHED = Pace(shard=40_000, quick=100_000, unasked=3_000_000, feasible=40_000_000)
-ONE_BY_ONE = Pace(shard=100, quick=1_000, unasked=1_000, feasible=70_000)
+BATCHED = Pace(
+    shard=40_000, quick=100_000, unasked=3_000_000, proving=3_000_000, feasible=40_000_000
+)
+ONE_BY_ONE = Pace(shard=100, quick=1_000, unasked=1_000, proving=20_000, feasible=70_000)
 
 
 @dataclass(frozen=True)
@@ -54,12 +57,16 @@ class Plan:
         return grids
 
     def quick_rows(self, grid: Grid) -> int:
-        return rows_within(grid, self.pace.quick // (1 + grid.order // USUAL_SYMMETRIES))
+        classes = self.pace.quick // (1 + grid.order // USUAL_SYMMETRIES)
+        return rows_within(grid, min(classes, self.max_classes or classes))
 
-    def feasible_rows(self, grid: Grid) -> int:
-        """By default, a grid that cannot be finished only gets its quick part."""
-        rows = rows_within(grid, self.max_classes or self.pace.feasible)
-        return rows if self.max_classes or rows == grid.size else self.quick_rows(grid)
+    def feasible_rows(self, grid: Grid, needed: int) -> int:
+        """By default, a grid that cannot be taken as far as `needed` only gets its quick part."""
+        if self.max_classes:
+            return rows_within(grid, self.max_classes)
+        classes = self.pace.feasible if needed == grid.size else self.pace.proving
+        rows = rows_within(grid, classes // (1 + grid.order // USUAL_SYMMETRIES))
+        return rows if rows >= needed else self.quick_rows(grid)
 
     def next_band(self, grid: Grid, done: int, most: int) -> Band:
         """Few rows come first, so the first band with an example holds the smallest."""

@@ -200,6 +200,8 @@ def _parsed(
             raise InputError(f"the census has a column named {column} already")
         quantities += (column.body.value.at(scale) for scale in scales)
         definitions |= column.definitions
+    if not quantities:
+        raise InputError("a census needs at least one column")
     return list(dict.fromkeys(quantities)), definitions
 
 

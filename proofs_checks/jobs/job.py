@@ -2,10 +2,19 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    wait,
+)
 from contextlib import ExitStack
 from os import PathLike
+from statistics import fmean
 from typing import Any, Self, TypedDict, TypeVar
 
 from dims.errors import InputError
@@ -90,30 +99,28 @@ class Job(Budget):
                 self._status = f"{stage}: {wanted:,} of {len(shards):,} parts done"
                 while not self._checkpoint.has(key, wanted):
                     self.check()
-                    if self._executor is None and self._pool_pays(
-                        seconds_each, len(shards) - wanted
-                    ):
-                        pool = local_processes(self.workers)
-                        self._executor = self._resources.enter_context(pool)
+                    self._start_pool_if_it_pays(seconds_each, len(shards) - wanted)
                     if self._executor is None:
                         started = self.elapsed
                         self._checkpoint.add(key, wanted, function(shards[wanted]))
                         seconds_each.append(self.elapsed - started)
                     else:
                         room = SHARDS_QUEUED_PER_WORKER * max(self._size(), 1) - len(running)
-                        for _, index in zip(range(room), missing, strict=False):
+                        for index in itertools.islice(missing, max(room, 0)):
                             running[self._executor.submit(function, shards[index])] = index
                         for future in wait(running, 0.05, FIRST_COMPLETED).done:
                             self._checkpoint.add(key, running.pop(future), future.result())
                     self._checkpoint.save_if_due()
                 yield self._checkpoint.get(key, wanted)
+        except (BrokenExecutor, CancelledError) as error:
+            raise OSError("the workers were lost; a checkpoint keeps what they finished") from error
         finally:
             for future in running:
                 future.cancel()
 
-    def _pool_pays(self, seconds_each: list[float], shards_left: int) -> bool:
+    def _start_pool_if_it_pays(self, seconds_each: list[float], shards_left: int) -> None:
         """Shards run in place until they prove slow. The first also pays for imports."""
         typical = seconds_each[1:] or [seconds / 2 for seconds in seconds_each]
-        if self.workers == 1 or shards_left == 1 or not typical:
-            return False
-        return shards_left * sum(typical) / len(typical) > SECONDS_WORTH_A_POOL
+        possible = self._executor is None and self.workers > 1 and shards_left > 1
+        if possible and typical and shards_left * fmean(typical) > SECONDS_WORTH_A_POOL:
+            self._executor = self._resources.enter_context(local_processes(self.workers))
