@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
+from itertools import chain
 
 import numpy as np
 from ortools.sat.python import cp_model
 
 from dims.arrays import Ints
 from dims.ilp.solve import solve
-from dims.structure.differences import unpack
+from dims.run import Budget
+from dims.structure.differences import Core, unpack
 from dims.structure.goal import Goal
 from dims.structure.local_search import complete
 
@@ -33,26 +35,18 @@ def tighten(goal: Goal, work: float = math.inf, workers: int = 1) -> int:
 
 def _solve_known(goal: Goal, work: float, workers: int) -> tuple[int, bool]:
     """Solve for the differences known now. Returns the bound, and whether it is their optimum."""
-    forced, columns, sets = goal.known.core(goal.budget.check)
-    wanted, proved = goal.wanted, len(forced)
+    core = goal.known.core(goal.soft, goal.budget.check)
+    wanted, proved = goal.wanted, len(core.forced)
     goal.at_least(proved)
-    if not len(sets) or goal.reached:
-        complete(goal, forced.tolist())
+    if goal.reached or (not len(core.sets) and len(core.soft) < 2):
+        if not goal.reached:
+            complete(goal, core.forced.tolist())
         return proved, True
-    model = cp_model.CpModel()
-    take = [model.new_bool_var("") for _ in columns]
-    for members in sets:
-        goal.budget.check()
-        model.proto.constraints.add().bool_or.literals.extend(
-            np.flatnonzero(unpack(members, len(columns))).tolist()
-        )
-    size = cp_model.LinearExpr.sum(take) + len(forced)
-    model.add(size <= wanted)
-    model.minimize(size)
+    model = _model(core, wanted, goal.budget)
     unchecked: list[list[int]] = []
 
     def on_solution(values: Ints) -> None:
-        unchecked[:] = [np.r_[forced, columns[values == 1]].tolist()]
+        unchecked[:] = [np.r_[core.forced, core.columns[values[: len(core.columns)] == 1]].tolist()]
         if not len(goal.pairs.missed(unchecked[0])):
             goal.accept(unchecked.pop())
 
@@ -77,3 +71,20 @@ def _solve_known(goal: Goal, work: float, workers: int) -> tuple[int, bool]:
     for choice in unchecked:
         complete(goal, choice)
     return proved, outcome.status != "unfinished"
+
+
+def _model(core: Core, most: int, budget: Budget) -> cp_model.CpModel:
+    """The first variables say which open columns are taken."""
+    model = cp_model.CpModel()
+    take = [model.new_bool_var("") for _ in core.columns]
+    excused = [model.new_bool_var("") for _ in core.soft]
+    model.add_at_most_one(excused)
+    excuses = [[]] * len(core.sets) + [[excuse.index] for excuse in excused]
+    for members, excuse in zip(chain(core.sets, core.soft), excuses, strict=True):
+        budget.check()
+        literals = np.flatnonzero(unpack(members, len(take))).tolist() + excuse
+        model.proto.constraints.add().bool_or.literals.extend(literals)
+    size = cp_model.LinearExpr.sum(take) + len(core.forced)
+    model.add(size <= most)
+    model.minimize(size)
+    return model

@@ -62,6 +62,39 @@ def refine(
     return filled, pairs, largest
 
 
+@kernel
+def best_column(
+    codes: Array,
+    rows: Array,
+    ends: Array,
+    gains: Ints,
+    start: int,
+    stop: int,
+    best: int,
+    tally: Array,
+) -> int:
+    """Of `best` (or -1) and the columns from `start` to `stop`, the one that parts most pairs.
+
+    `gains` bounds each column's pairs from above. As cells shrink it stays a bound, so only the
+    columns that might win are counted again. `tally` is zero before and after.
+    """
+    for column in range(start, stop):
+        if gains[column] <= (gains[best] if best >= 0 else 0):
+            continue
+        values, first, gain = codes[column], 0, 0
+        while first < len(rows):
+            for position in range(first, ends[first]):
+                gain += position - first - tally[values[rows[position]]]
+                tally[values[rows[position]]] += 1
+            for position in range(first, ends[first]):
+                tally[values[rows[position]]] = 0
+            first = ends[first]
+        gains[column] = gain
+        if gain > (gains[best] if best >= 0 else 0):
+            best = column
+    return best
+
+
 @helper
 def difference(planes: Ints, first: int, second: int, word: int) -> int:
     """One word of the set of columns on which two rows differ.

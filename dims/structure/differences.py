@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -62,6 +63,13 @@ def unnested(sets: Ints, width: int, keep_inner: bool, check: Callable[[], None]
     return unpack(kept, len(sets))
 
 
+class Core(NamedTuple):
+    forced: Ints
+    columns: Ints  # the open columns, by whose places the sets are written
+    sets: Ints
+    soft: Ints
+
+
 class Differences:
     """The sets met so far, smallest first, without those that contain another."""
 
@@ -81,8 +89,8 @@ class Differences:
                 used, count = used | members, count + 1
         return count
 
-    def core(self, check: Callable[[], None]) -> tuple[Ints, Ints, Ints]:
-        """What is left to decide: the forced columns, the open ones, and the sets over the latter.
+    def core(self, soft: Ints, check: Callable[[], None]) -> Core:
+        """What is left to decide, if all these sets and all but one of `soft` must be hit.
 
         A column that is alone in a set is forced. A column is dropped if another lies in all of
         its sets, since a smallest choice can swap it for that one.
@@ -92,12 +100,14 @@ class Differences:
             shape = len(sets), len(columns)
             alone = np.bitwise_or.reduce(sets[sizes(sets) == 1], axis=0)
             forced = np.r_[forced, columns[unpack(alone, len(columns))]]
-            sets = sets[~(sets & alone).any(axis=1)]
-            holders = transposed(sets, len(columns))
+            sets, soft = (part[~(part & alone).any(axis=1)] for part in (sets, soft))
+            count = len(sets) + len(soft)
+            holders = transposed(np.concatenate([sets, soft]), len(columns))
             useful = sizes(holders) > 0
-            useful[useful] = unnested(holders[useful], len(sets), False, check)
+            useful[useful] = unnested(holders[useful], count, False, check)
             columns = columns[useful]
-            sets = smallest_first(transposed(holders[useful], len(sets)))
+            sets, soft = np.split(transposed(holders[useful], count), [len(sets)])
+            sets = smallest_first(sets)
             sets = sets[unnested(sets, len(columns), True, check)]
             if shape == (len(sets), len(columns)):
-                return forced, columns, sets
+                return Core(forced, columns, sets, soft)

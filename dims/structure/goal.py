@@ -40,6 +40,7 @@ class Goal:
         self.pairs, self.budget, self.enough = pairs, budget, enough
         self.best, self.lower = sorted(best), lower
         self.known = Differences(pairs.width)
+        self.soft = self.known.sets  # sets of which a structure misses at most one
         self._on_change = on_change
         on_change(self)
 

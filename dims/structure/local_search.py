@@ -12,14 +12,21 @@ from dims.structure.differences import sizes, transposed
 from dims.structure.goal import Goal
 
 WORK_PER_SLICE = 5_000_000
+MANY_SOFT_SETS = 100
 
 
 class Walker:
-    """A walk among choices of columns, from `start`, on the differences that are known now."""
+    """A walk among choices of columns, from `start`, on the differences that are known now.
 
-    def __init__(self, goal: Goal, start: Sequence[int]) -> None:
+    If `strict`, it also hits all of the goal's soft sets. That can cost one column, but it stands
+    in for the differences of all their pairs.
+    """
+
+    def __init__(self, goal: Goal, start: Sequence[int], strict: bool = False) -> None:
         self._goal = goal
         sets, width = goal.known.sets, goal.pairs.width
+        if strict:
+            sets = np.concatenate([sets, goal.soft[goal.soft.any(axis=1)]])
         holders = transposed(sets, width)
         self._walk = Walk(
             sets=sets,
@@ -63,11 +70,18 @@ def complete(goal: Goal, columns: Sequence[int]) -> bool:
 
 def improve(goal: Goal, work: float) -> None:
     """Look for smaller structures for about this much work."""
+    if len(goal.soft) > MANY_SOFT_SETS:
+        _walk(goal, work * 3 / 4, strict=True)
+        work /= 4
+    _walk(goal, work, strict=False)
+
+
+def _walk(goal: Goal, work: float, strict: bool) -> None:
     deadline = goal.pairs.work + work
-    walker = Walker(goal, goal.best)
+    walker = Walker(goal, goal.best, strict)
     while not goal.reached and len(goal.best) > 1:
         columns = walker.reach(len(goal.best) - 1, deadline)
         if columns is None:
             return
         if not goal.offer(columns):
-            walker = Walker(goal, columns)
+            walker = Walker(goal, columns, strict)

@@ -7,14 +7,16 @@ several threads. So the witness depends on neither the machine nor the number of
 from __future__ import annotations
 
 from dims.structure import local_search
+from dims.structure.differences import sizes
 from dims.structure.goal import Goal
+from dims.structure.rarities import Rarities
 from dims.structure.table import Table
 from dims.structure.tree_search import TreeSearch
 
 FIRST_EFFORT = 1_000_000
 GROWTH = 4
 GREEDY_EFFORT = 50_000_000
-ILP_FROM = 16_000_000  # CP-SAT takes about this long to start
+ILP_FROM, ILP_PER_LITERAL = 12_000_000, 500  # CP-SAT takes about this long to start
 ILP_SHARE = 8  # its work, in efforts, while its bounds are the best; the inverse when not
 PATIENCE, PATIENCE_WITH_RIVAL = 64, 8  # a search that should end within so many efforts is run
 
@@ -23,18 +25,15 @@ def minimise(goal: Goal) -> None:
     """Work until the goal is reached. Method "greedy" gives up sooner."""
     if goal.reached:
         return
-    if isinstance(table := goal.pairs, Table):
-        goal.accept(table.irredundant(table.greedy()))
-        if not goal.reached:
-            goal.offer([])
-    else:
-        local_search.complete(goal, [])
-    if goal.reached:
-        return
+    goal.offer([])
     packing = goal.known.packing_bound()
     # A linear relaxation is rarely much more than twice as strong as a packing.
     ilp_leads = 2 * packing > goal.lower
     goal.at_least(packing)
+    if not goal.reached:
+        _start_greedily(goal)
+    if goal.reached:
+        return
     if goal.budget.method == "greedy":
         local_search.improve(goal, GREEDY_EFFORT)
     elif goal.budget.method == "ilp":
@@ -42,14 +41,28 @@ def minimise(goal: Goal) -> None:
 
         local_search.improve(goal, ILP_FROM)
         tighten(goal, workers=goal.budget.workers)
-    elif not goal.reached:
+    else:
         _take_turns(goal, ilp_leads)
+
+
+def _start_greedily(goal: Goal) -> None:
+    if isinstance(table := goal.pairs, Table):
+        rarities = Rarities(table)
+        goal.at_least(rarities.bound())
+        if not goal.reached:
+            goal.accept(table.irredundant(table.greedy()))
+        if not goal.reached and rarities.are_few:
+            goal.soft = rarities.by_row
+            goal.known.add(rarities.shared(), goal.budget.check)
+    else:
+        local_search.complete(goal, [])
+        goal.at_least(goal.known.packing_bound())
 
 
 def _take_turns(goal: Goal, ilp_leads: bool) -> None:
     """Give each method a turn, with an effort that grows, until one of them settles the goal."""
     search, effort = TreeSearch(goal), FIRST_EFFORT
-    use_ilp = goal.budget.method == "auto"
+    use_ilp, unsearched = goal.budget.method == "auto", goal.lower
     while not goal.reached and search.decide(goal.wanted, effort):
         pass
     while not goal.reached:
@@ -57,11 +70,12 @@ def _take_turns(goal: Goal, ilp_leads: bool) -> None:
         patience = PATIENCE_WITH_RIVAL if use_ilp and ilp_leads else PATIENCE
         _search_turn(goal, search, effort, patience * effort)
         share = effort * ILP_SHARE if ilp_leads else effort / ILP_SHARE
-        if use_ilp and min(effort, share / ILP_SHARE) >= ILP_FROM and not goal.reached:
+        start_up = ILP_FROM + ILP_PER_LITERAL * int(sizes(goal.known.sets).sum())
+        if use_ilp and share >= ILP_SHARE * start_up and not goal.reached:
             from dims.ilp.separating import tighten
 
             by_search = goal.lower
-            ilp_leads = tighten(goal, share) >= by_search
+            ilp_leads = tighten(goal, share) >= by_search or (ilp_leads and by_search == unsearched)
         effort *= GROWTH
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import heapq
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -13,13 +12,14 @@ from dims.arrays import Array, Ints
 from dims.cells import require_listable
 from dims.hypothesis_class import HypothesisClass
 from dims.search.separating import Columns
-from dims.search.separating_cells import close_pairs, refine, renumber
+from dims.search.separating_cells import best_column, close_pairs, refine, renumber
 from dims.structure.differences import pack, sizes, smallest_first, word_count
 from dims.structure.hashes import RowHashes, repeated
 
 CELLS_PER_BLOCK = 1 << 22
+GREEDY_PASSES, GREEDY_CELLS = 40, 1 << 28  # the greedy choice reads about this much
 CLOSEST_PAIRS = 4096  # how many differences one scan returns
-WORDS_PER_SCAN = 1 << 23  # how much of the rows one scan compares
+WORDS_PER_SCAN = 1 << 23  # how much of the rows one scan compares; more in a large table
 
 
 class Partition(NamedTuple):
@@ -46,7 +46,7 @@ class Table:
     ) -> None:
         self.height = len(hypothesis_class)
         self.work = 0
-        self._check = check
+        self.check = check
         among = np.arange(hypothesis_class.shape[1]) if among is None else among
         require_listable(self.height, len(among), "as a dense matrix, the class")
         distinct = self._distinct_columns(hypothesis_class, among)
@@ -71,7 +71,7 @@ class Table:
             positions = among[start : start + step]
             block = hypothesis_class.cells.block(points=positions).T.astype(np.int32, order="C")
             for position, codes in zip(positions.tolist(), block, strict=True):
-                self._check()
+                self.check()
                 if (arity := renumber(codes, new_code, old_code)) > 1:
                     distinct.setdefault(codes.tobytes(), (position, arity))
         return distinct
@@ -87,7 +87,7 @@ class Table:
         for start in range(0, self.height, step):
             block = np.ascontiguousarray(self.codes[:, start : start + step].T)
             for bit in range(bits):
-                self._check()
+                self.check()
                 planes[start : start + step, :, bit] = pack(block & 1 << bit != 0)
         return Columns(self.codes, self.arity, planes)
 
@@ -108,7 +108,7 @@ class Table:
         return cells
 
     def _refined(self, cells: Partition, column: int) -> Partition:
-        self._check()
+        self.check()
         self.work += 2000 + 5 * len(cells.rows)
         rows, ends = np.empty_like(cells.rows), np.empty_like(cells.ends)
         count, pairs, largest = refine(
@@ -116,9 +116,9 @@ class Table:
         )
         return Partition(rows[:count], ends[:count], pairs, largest)
 
-    def first_fit(self) -> list[int]:
-        """Each column in turn, if it separates anything new. One pass over the matrix."""
-        cells, chosen = self.partition([]), []
+    def first_fit(self, start: Sequence[int] = ()) -> list[int]:
+        """After `start`, each column in turn if it separates anything new."""
+        cells, chosen = self.partition(start), list(start)
         for column in range(self.width):
             if cells.pairs and (finer := self._refined(cells, column)).pairs < cells.pairs:
                 cells = finer
@@ -126,30 +126,24 @@ class Table:
         return chosen
 
     def greedy(self) -> list[int]:
-        """Again and again, the column that separates most pairs.
-
-        A column's gain only falls, so one whose old gain is too small need not be tried again.
-        """
+        """Again and again the column that separates most pairs; `first_fit` if that drags on."""
         cells, chosen = self.partition([]), []
-        queue = [(-cells.pairs, column) for column in range(self.width)]
-        while cells.pairs:
-            best, tried = (1, -1, cells), []
-            while queue and queue[0][0] < best[0]:
-                column = heapq.heappop(queue)[1]
-                finer = self._refined(cells, column)
-                if change := finer.pairs - cells.pairs:
-                    tried.append((change, column))
-                    best = min(best, (change, column, finer))
-            for entry in tried:
-                if entry[1] != best[1]:
-                    heapq.heappush(queue, entry)
-            cells = best[2]
-            chosen.append(best[1])
-        return chosen
+        gains = np.full(self.width, cells.pairs)
+        allowance = GREEDY_PASSES * self.codes.size + GREEDY_CELLS
+        while cells.pairs and allowance > 0:
+            best, step = -1, 1 + CELLS_PER_BLOCK // len(cells.rows)
+            for start in range(0, self.width, step):
+                self.check()
+                stop = min(start + step, self.width)
+                best = best_column(self.codes, *cells[:2], gains, start, stop, best, self._tally[0])
+            allowance -= len(cells.rows) * self.width
+            cells = self._refined(cells, best)
+            chosen.append(best)
+        return self.first_fit(chosen) if cells.pairs else chosen
 
     def irredundant(self, columns: Sequence[int]) -> list[int]:
         """A structure without the columns that it can spare."""
-        hashes = RowHashes([self.codes[column] for column in columns], self.height, self._check)
+        hashes = RowHashes([self.codes[column] for column in columns], self.height, self.check)
         needed = []
         for index, column in enumerate(columns):
             if len(repeated(rest := hashes.without(index))):
@@ -161,28 +155,34 @@ class Table:
     def missed(self, columns: Sequence[int]) -> Ints:
         """The smallest differences of pairs that `columns` leave equal; none for a structure."""
         cells = self.partition(columns)
-        closest = np.zeros((0, word_count(self.width)), np.int64)
         if not cells.pairs:
-            return closest
-        planes = self.columns.planes
-        affordable = 1 + WORDS_PER_SCAN // max(planes[0].size, 1)
-        cells = self._thinned(cells, affordable)
-        window = cells.largest if cells.pairs <= affordable else 1 + affordable // len(cells.rows)
-        out = np.empty((min(cells.pairs, CLOSEST_PAIRS) + window, planes.shape[1]), np.int64)
-        seen = np.zeros(16 << len(out).bit_length(), np.int64)
-        start, most = 0, self.width
+            return np.zeros((0, word_count(self.width)), np.int64)
+        return self.closest(self._thinned(cells), CLOSEST_PAIRS)
+
+    @property
+    def _pairs_per_scan(self) -> int:
+        words = WORDS_PER_SCAN * min(1 + self.codes.size // 2**19, 16)
+        return 1 + words // max(int(self.columns.planes[0].size), 1)
+
+    def closest(self, cells: Partition, limit: int) -> Ints:
+        """Up to `limit` of the smallest differences, among as many pairs as one scan can take."""
+        planes, pairs = self.columns.planes, min(cells.pairs, self._pairs_per_scan)
+        window = cells.largest if pairs == cells.pairs else 1 + pairs // len(cells.rows)
+        out = np.empty((min(pairs, CLOSEST_PAIRS) + window, planes.shape[1]), np.int64)
+        seen = np.zeros(16 << min(pairs, limit).bit_length(), np.int64)
+        closest, start, most = out[:0], 0, self.width
         while start < len(cells.rows):
-            self._check()
+            self.check()
             start, count = close_pairs(planes, *cells[:2], start, window, most, seen, out)
-            closest = smallest_first(np.concatenate([closest, out[:count]]))[:CLOSEST_PAIRS]
-            if len(closest) == CLOSEST_PAIRS:
+            closest = smallest_first(np.concatenate([closest, out[:count]]))[:limit]
+            if len(closest) == limit:
                 most = int(sizes(closest[-1])) - 1
-        self.work += 50_000 + 2 * min(cells.pairs, affordable) * planes[0].size
+        self.work += 50_000 + pairs * planes[0].size
         return closest
 
-    def _thinned(self, cells: Partition, pairs: int) -> Partition:
-        """Cells with about this many pairs at most. Random columns part close rows least often."""
-        if cells.pairs > pairs:
+    def _thinned(self, cells: Partition) -> Partition:
+        """Cells with few enough pairs for one scan. Random columns rarely part close rows."""
+        if cells.pairs > (pairs := self._pairs_per_scan):
             for column in np.random.default_rng(self.work).permutation(self.width).tolist():
                 if cells.pairs > pairs and (finer := self._refined(cells, column)).pairs:
                     cells = finer

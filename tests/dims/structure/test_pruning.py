@@ -1,5 +1,6 @@
 """Each engine on its own, so that no greedy answer hides a rule that prunes too much."""
 
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +9,10 @@ import pytest
 import dims
 from dims.ilp.separating import tighten
 from dims.run import Budget
-from dims.structure import local_search, table, tree_search
+from dims.structure import local_search, rarities, table, tree_search
 from dims.structure.differences import Differences, pack, unpack
 from dims.structure.goal import Goal
+from dims.structure.rarities import Rarities
 from tests import literal_structures as literal
 
 TRAPS = sorted((Path(__file__).parents[2] / "cases").glob("trap_*.csv"))
@@ -99,11 +101,50 @@ def test_cp_sat_agrees_with_brute_force(monkeypatch, pairs):
         assert_smallest(rows, goal.pairs.positions[goal.best].tolist())
 
 
+def test_soft_sets_agree_with_brute_force(monkeypatch):
+    monkeypatch.setattr(rarities, "RARE_SHARE", 1)
+    monkeypatch.setattr(local_search, "MANY_SOFT_SETS", 0)
+    for seed in range(30):
+        rows = literal.seeded_class(seed)
+        goal = fresh_goal(rows)
+        goal.known, goal.soft = Differences(goal.pairs.width), Rarities(goal.pairs).by_row
+        goal.known.add(Rarities(goal.pairs).shared(), lambda: None)
+        local_search.improve(goal, 1e5 * (seed % 2))
+        tighten(goal)
+        assert goal.lower == len(goal.best)
+        assert_smallest(rows, goal.pairs.positions[goal.best].tolist())
+
+
 def test_local_search_alone_reaches_the_optimum_of_small_classes():
     for seed in range(30):
         rows = literal.seeded_class(seed)
         local_search.improve(goal := fresh_goal(rows), 1e7)
         assert_smallest(rows, goal.pairs.positions[goal.best].tolist())
+
+
+def test_the_bounds_that_need_no_search():
+    tight = Counter()
+    for seed in range(200):
+        rows = literal.seeded_class(seed)
+        size, goal = literal.smallest_structure_quickly(rows), fresh_goal(rows)
+        for bound in (
+            goal.pairs.counting_bound,
+            Rarities(goal.pairs).bound,
+            goal.known.packing_bound,
+        ):
+            assert not size or bound() <= size
+            tight[bound.__name__] += bound() == size > 1
+    assert all(tight.values())
+
+
+def test_greedy_takes_the_column_that_separates_most_pairs(monkeypatch):
+    monkeypatch.setattr(table, "CELLS_PER_BLOCK", 100)
+    for seed in range(20):
+        columns = fresh_goal(literal.seeded_class(seed)).pairs
+        chosen = columns.greedy()
+        for step, column in enumerate(chosen):
+            left = [columns.partition([*chosen[:step], j]).pairs for j in range(columns.width)]
+            assert left[column] == min(left)
 
 
 def test_only_minimal_differences_are_kept():
