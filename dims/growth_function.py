@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any, Unpack
 
 import numpy as np
 
+from dims.arrays import Ints
 from dims.bit_columns import bit_columns, searched_points
 from dims.errors import InputError
 from dims.hypothesis_class import ClassLike, HypothesisClass, as_class
@@ -26,7 +27,11 @@ class PatternPoints:
     """The positions of points on which the class shows a step's lower bound of patterns."""
 
     hypothesis_class: HypothesisClass
-    columns: Sequence[int]
+    _columns: Ints
+
+    @property
+    def columns(self) -> tuple[int, ...]:
+        return tuple(self._columns.tolist())
 
     @property
     def points(self) -> tuple[Hashable, ...]:
@@ -79,7 +84,7 @@ class Growth:
             zip(self.steps, self.sauer[:SHOWN_SIZES], strict=False)
         ):
             patterns = f"{step.lower:,}" + f" to {step.upper:,}" * (not step.exact)
-            table.append((str(size), patterns, f"{sauer:,}", *step.witness.lines()))
+            table.append((str(size), patterns, f"{sauer:,}", step.witness.lines()[0]))
         widths = [max(len(row[column]) for row in table) for column in range(3)] + [0]
         lines = [f"growth function, with {self.vc}"]
         lines += ["  ".join(["", *map(str.rjust, row, widths)]).rstrip() for row in table]
@@ -167,8 +172,11 @@ class _Table:
 
         points = searched_points(self.hypothesis_class)
         points = np.union1d(points, self.best[-1][1])
-        blocks = bit_columns(self.hypothesis_class, points, budget.check)
-        search = PatternSearch(np.hstack(list(blocks)), budget.check)
+        bits, filled = np.empty((self.rows, len(points)), np.uint8), 0
+        for block in bit_columns(self.hypothesis_class, points, budget.check):
+            bits[:, filled : filled + block.shape[1]] = block
+            filled += block.shape[1]
+        search = PatternSearch(bits, budget.check)
         for patterns, columns in search.extensions(np.searchsorted(points, self.best[-1][1])):
             self.best.append((patterns, points[columns]))
             if len(self.best) > self.last_size:

@@ -19,6 +19,7 @@ from dims.run import Options, Run, Stopped
 
 MAX_GRAPH_ROWS = 30_000
 MAX_MODEL_PAIRS = 3_000_000
+MAX_PATH_ENTRIES = 20_000_000
 QUICK_SEARCH = 300_000  # rows coloured, after which `auto` turns to CP-SAT
 CELLS_PER_CHECK = 1 << 22
 SHOWN_HYPOTHESES = 32
@@ -193,4 +194,6 @@ def _search(
         allowance -= len(path[-1][1])
         if allowance < 0:
             return
+        if len(path) * len(path[0][1]) > MAX_PATH_ENTRIES:
+            raise Stopped("the limit on the depth of the search")
     run.at_most(run.lower)

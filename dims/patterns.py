@@ -29,7 +29,7 @@ class _Path(NamedTuple):
 
 class PatternSearch:
     def __init__(self, bits: Array, check: Callable[[], None]) -> None:
-        self.bits, self.check = np.ascontiguousarray(bits, np.uint8), check
+        self.bits, self.check = bits, check
 
     def _path(self, levels: int) -> _Path:
         rows, points = self.bits.shape

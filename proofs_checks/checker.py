@@ -149,7 +149,7 @@ class Checker:
                 self.listed[x].setdefault(code, []).append(position)
 
     def spend(self, row_sets: int = 0) -> bool:
-        """Called in every loop of a refutation, with the change in the number of stored sets."""
+        """True while within the limits. `row_sets` is the change in the number of stored sets."""
         self.bits += row_sets * (len(self.hypotheses.rows) + 256)
         if time.monotonic() > self.deadline:
             raise Unfinished("the checker ran out of time")
@@ -399,8 +399,8 @@ class Checker:
                 self.refute_tree(value, refutation)
         except Unfinished as limit:
             other, note = None, str(limit)
-        bounds = (other, value) if is_minimum else (value, other)
-        return Verdict(self.name, *bounds, note if other is None else "")
+        lower, upper = (other, value) if is_minimum else (value, other)
+        return Verdict(self.name, lower, upper, note if other is None else "")
 
 
 def verify(certificate: Any, seconds: float = DEFAULT_SECONDS) -> Verdict:

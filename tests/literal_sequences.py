@@ -3,6 +3,7 @@
 from itertools import combinations, pairwise, permutations
 
 from tests.literal import distinct
+from tests.literal_structures import is_structure, subsets
 
 
 def _longest(rows, holds):
@@ -71,13 +72,9 @@ def growth(rows, size):
 
 def structure(rows, min_gap=0):
     """The size of a smallest d-structure among the columns with that gap, or None."""
-    rows = list(distinct(rows))
     columns = [
         x
         for x, column in enumerate(zip(*rows, strict=True))
         if not min_gap or all(b - a >= min_gap for a, b in pairwise(sorted(set(column))))
     ]
-    for size in range(len(columns) + 1):
-        if any(patterns(rows, chosen) >= len(rows) for chosen in combinations(columns, size)):
-            return size
-    return None
+    return next((len(chosen) for chosen in subsets(columns) if is_structure(rows, chosen)), None)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from dims.arrays import Array
 from dims.cells import SparseCells
 from dims.errors import TooLargeError
 from dims.hypothesis_class import HypothesisClass
@@ -34,6 +35,7 @@ def class_to_json(hypothesis_class: HypothesisClass) -> dict[str, Any]:
         "points": list(map(str, hypothesis_class.points)),
         "labels": [labels.text(code) for code in range(len(labels))],
     }
+    points: Array
     if isinstance(cells, SparseCells):
         background, ends = cells.background, cells.offsets.indptr
         points, codes = cells.offsets.indices, cells.offsets.data + background

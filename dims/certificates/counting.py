@@ -137,7 +137,7 @@ def _close_weak_columns(state: _Branching, depth: int, left: int) -> int:
             allowed[kept] = allowed[i]
             kept += 1
     case.allowed = kept
-    return work
+    return int(work)
 
 
 @helper

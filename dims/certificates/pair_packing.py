@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from ortools.linear_solver import pywraplp
+from ortools.linear_solver import pywraplp  # type: ignore[import-untyped]
 from scipy.spatial.distance import cdist
 
 from dims.arrays import Array, Bools, Floats, Ints
@@ -77,7 +77,7 @@ class PairPacking:
     def _next_move(self, left: int) -> int | list[Any]:
         """A packing that closes the current case, or else the column to branch on."""
         while True:
-            unseparated = ~self.separates[:, self.taken].any(axis=1)
+            unseparated = self.separates[:, self.taken].sum(axis=1) == 0
             hopeless = unseparated & ~(self.separates[:, self.allowed].any(axis=1) & (left > 0))
             if hopeless.any():
                 return [[*self.pairs[hopeless.argmax()].tolist(), 1]]

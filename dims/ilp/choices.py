@@ -16,7 +16,12 @@ from dims.run import Run, Stopped
 
 MAX_MODEL_TERMS = 20_000_000
 MAX_MODEL_VARIABLES = 300_000
-PARAMETERS = "linearization_level: 0 symmetry_level: 0 cp_model_presolve: false"
+# Presolve, probing and linear relaxations cost these models more than they save.
+PARAMETERS = """
+    cp_model_presolve: false  cp_model_probing_level: 0  use_sat_inprocessing: false
+    linearization_level: 0  symmetry_level: 0  search_branching: FIXED_SEARCH
+"""
+SUBSOLVERS = ("fixed", "no_lp", "quick_restart_no_lp")
 
 Literals: TypeAlias = Sequence[cp_model.IntVar]
 
@@ -74,7 +79,12 @@ class Choices:
 
     def solve(self) -> list[int] | None:
         """The split of each choice, or None if there is no solution."""
-        outcome = solve(self.model, self.run, parameters=PARAMETERS)
+        picks = [pick for choice in self.made for pick in choice.picked]
+        self.model.add_decision_strategy(picks, cp_model.CHOOSE_FIRST, cp_model.SELECT_MAX_VALUE)
+        searches = SUBSOLVERS[: self.run.workers]
+        outcome = solve(
+            self.model, self.run, subsolvers=searches, workers=len(searches), parameters=PARAMETERS
+        )
         if outcome.status == "infeasible":
             return None
         if outcome.values is None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Unpack
+from typing import Literal, Unpack
 
 import numpy as np
 
@@ -88,25 +88,27 @@ def _tighten(run: Run[PointSequence]) -> None:
         moves.greedy(chosen, run.check)
     finally:
         found(chosen)
+    if run.measure == "star" and moves.complete and not run.settled:
+        run.at_most(moves.chain_count(run.upper, run.check))
     if run.settled:
         return
+    if not moves.complete:
+        raise Stopped("the limit on searched cells")
     if run.method == "ilp":
         from dims.ilp.sequences import lengthen
     else:
         from dims.sequences.search import lengthen
     if lengthen(run, moves, found):
-        if not moves.complete:
-            raise Stopped("the limit on searched cells")
         run.at_most(run.lower)
 
 
 def _most_ones(hypothesis_class: HypothesisClass) -> int:
     """h_k has k ones, and so has the column of x_1."""
     cells = hypothesis_class.cells
-    if isinstance(cells, SparseCells) and len(hypothesis_class.labels) == 2:
-        ones = [
-            cells.offsets.sum(axis=axis) + cells.background * cells.shape[axis] for axis in (0, 1)
-        ]
-    else:
-        ones = [hypothesis_class.bits().sum(axis=axis, dtype=np.uint32) for axis in (0, 1)]
-    return min(int(counts.max()) for counts in ones)
+
+    def ones(axis: Literal[0, 1]) -> int:
+        if isinstance(cells, SparseCells) and len(hypothesis_class.labels) == 2:
+            return int(cells.offsets.sum(axis=axis).max()) + cells.background * cells.shape[axis]
+        return int(hypothesis_class.bits().sum(axis=axis, dtype=np.uint32).max())
+
+    return min(ones(0), ones(1))

@@ -20,6 +20,7 @@ from dims.hypothesis_class import HypothesisClass
 
 STAY, LEAVE, ANY = 0, 1, 2
 AFTER_LEAVING = {"star": STAY, "threshold": LEAVE, "threshold_prime": LEAVE, "eluder": ANY}
+MOST_CHAINS = 64  # a bound from more is not worth its time
 
 
 class Moves(NamedTuple):
@@ -54,11 +55,27 @@ class Moves(NamedTuple):
             raise AssertionError("the sequence lacks a hypothesis, which is a bug")
         return [(rows & -rows).bit_length() - 1 for rows in (*leavers, centres)]
 
+    def by_leavers(self) -> list[int]:
+        """The moves, from the one that the fewest rows leave."""
+        return sorted(range(len(self.sides)), key=lambda move: self.sides[move][LEAVE].bit_count())
+
+    def chain_count(self, enough: int, check: Callable[[], None]) -> int:
+        """Bounds a star, in which no move's leavers lie inside another's: one move per chain."""
+        tops: list[int] = []
+        for move in self.by_leavers():
+            check()
+            leave = self.sides[move][LEAVE]
+            chain = next((i for i, top in enumerate(tops) if top & leave == top), len(tops))
+            tops[chain : chain + 1] = [leave]
+            if len(tops) >= min(enough, MOST_CHAINS):
+                return enough
+        return len(tops)
+
     def greedy(self, chosen: list[int], check: Callable[[], None]) -> None:
-        """Try each move once, from the one that the fewest rows leave; `chosen` gets those kept."""
+        """Try each move once; `chosen` gets those that fit."""
         centres = fitting = (1 << self.row_count) - 1
         leavers: list[int] = []
-        for move in sorted(range(len(self.sides)), key=lambda m: self.sides[m][LEAVE].bit_count()):
+        for move in self.by_leavers():
             check()
             stay, leave = self.sides[move]
             if not (centres & stay and centres & leave):

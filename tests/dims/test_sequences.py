@@ -125,7 +125,7 @@ def test_limits_give_proven_bounds(measure, monkeypatch):
     assert_witness(result)
     monkeypatch.setattr(bit_columns, "MAX_SEARCHED_CELLS", 4 * 9)
     result = calculator(csr_array(np.tri(9, 8, -1)))
-    assert result.lower <= 4 < result.upper
+    assert result.lower <= 4 < result.upper == 8
     assert result.stopped_by == "the limit on searched cells"
     assert_witness(result)
 
