@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from dims.arrays import Array, Floats, Ints
 from dims.errors import InputError, TooLargeError
-from learners.algorithms.experts import exponential_weights, hedge_bound, hedge_rate
+from learners.algorithms.experts import hedge_bound, hedge_rate
 from learners.algorithms.mistake_bounds import SOA
 from learners.arguments import require_room
 from learners.oracles.base import Examples
@@ -25,6 +25,14 @@ MAX_VERSION_SPACES = 200_000
 def _log_subsets(rounds: int, most: int) -> float:
     """The log of the number of ways to choose at most `most` of the rounds."""
     return math.log(sum(math.comb(rounds, k) for k in range(most + 1))) if most >= 0 else -math.inf
+
+
+class _Groups(NamedTuple):
+    """The experts of all runs, grouped by version space."""
+
+    run: Ints
+    space: Ints
+    log_weights: Floats  # a column for each number of flips so far
 
 
 class LittlestoneExperts(Learner):
@@ -50,9 +58,9 @@ class LittlestoneExperts(Learner):
         self._numbers: dict[bytes, int] = defaultdict(lambda: len(self._numbers))
         self._numbers[self._spaces[0].tobytes()] = 0
         self._step = lru_cache(1 << 20)(self._find_step)
-        # For each run: its version spaces, and their log weights by number of flips so far.
-        start = np.zeros(1, np.int64), np.array([[0.0] + [-math.inf] * self.depth])
-        self._states: list[tuple[Ints, Floats]] = [start] * self.runs
+        weights = np.full((self.runs, self.depth + 1), -math.inf)
+        weights[:, 0] = 0
+        self._groups = _Groups(np.arange(self.runs), np.zeros(self.runs, np.int64), weights)
         self._left = self.rounds
 
     def _find_step(self, space: int, x: int) -> tuple[int, int, int]:
@@ -69,39 +77,43 @@ class LittlestoneExperts(Learner):
             raise TooLargeError(f"the experts have over {MAX_VERSION_SPACES:,} version spaces")
         return output, following[0], following[1]
 
-    def _branches(self, state: tuple[Ints, Floats], x: int) -> tuple[Array, Ints, Floats]:
-        """The outputs, next version spaces and log weights, without a flip and then with one."""
-        spaces, weights = state
-        output, kept, flipped = np.array([self._step(space, x) for space in spaces.tolist()]).T
+    def _branches(self, groups: _Groups, x: Array) -> tuple[Array, _Groups]:
+        """The outputs and the next groups, without a flip and then with one."""
+        run, space, weights = groups
+        asked, position = np.unique(space * self.oracle.points + x[run], return_inverse=True)
+        steps = [self._step(*divmod(pair, self.oracle.points)) for pair in asked.tolist()]
+        output, kept, flipped = np.array(steps)[position].T
         shifted = np.full_like(weights, -math.inf)
         shifted[:, 1:] = weights[:, :-1]
         both = np.concatenate
-        return both([output, 1 - output]), both([kept, flipped]), both([weights, shifted])
+        following = _Groups(both([run, run]), both([kept, flipped]), both([weights, shifted]))
+        return both([output, 1 - output]), following
 
     def commit(self, rng: Generator) -> Predictor:
         if self._left <= 0:
             raise InputError(f"{self.name} was started for only {self.rounds} rounds")
         futures = [_log_subsets(self._left - 1, self.depth - k) for k in range(self.depth + 1)]
-        states = self._states
+        groups = self._groups
 
-        def mean(state: tuple[Ints, Floats], x: int) -> float:
-            outputs, _, weights = self._branches(state, x)
-            law = exponential_weights(-(weights + futures).reshape(1, -1), 1)
-            return float(outputs @ law.reshape(weights.shape).sum(axis=1))
+        def mean(x: Array) -> Floats:
+            outputs, (run, _, weights) = self._branches(groups, x)
+            votes = np.full((2, self.runs), -math.inf)
+            np.logaddexp.at(votes, (outputs, run), np.logaddexp.reduce(weights + futures, axis=1))
+            share: Floats = np.exp(votes[1] - np.logaddexp(*votes))
+            return share
 
-        return Rule(self.oracle, self.runs, lambda x: list(map(mean, states, x.tolist())))
+        return Rule(self.oracle, self.runs, mean)
 
     def update(self, move: Examples) -> None:
-        states = []
-        for state, x, y in zip(self._states, move.x[:, 0].tolist(), move.y[:, 0], strict=True):
-            outputs, spaces, weights = self._branches(state, x)
-            weights -= self.eta * move.loss(outputs, y)[:, None]
-            alive = np.isfinite(weights).any(axis=1)
-            distinct, position = np.unique(spaces[alive], return_inverse=True)
-            merged = np.full((len(distinct), self.depth + 1), -math.inf)
-            np.logaddexp.at(merged, position, weights[alive])
-            states.append((distinct, merged))
-        self._states, self._left = states, self._left - 1
+        outputs, (run, space, weights) = self._branches(self._groups, move.x[:, 0])
+        weights -= self.eta * move.loss(outputs[:, None], move.y[run])
+        alive = np.isfinite(weights).any(axis=1)
+        distinct, position = np.unique((space * self.runs + run)[alive], return_inverse=True)
+        require_room(8 * len(distinct) * (self.depth + 1), "the experts of all runs")
+        merged = np.full((len(distinct), self.depth + 1), -math.inf)
+        np.logaddexp.at(merged, position, weights[alive])
+        self._groups = _Groups(distinct % self.runs, distinct // self.runs, merged)
+        self._left -= 1
 
     def guarantee(self) -> Guarantee:
         bound = hedge_bound(self.log_size, self.rounds, self.eta)

@@ -140,7 +140,8 @@ class Oracle(ABC):
             return Examples.linear(columns[:, None], np.ones((runs, 1)))
         values = _numbers(y, (runs,) if self.moves == "labels" else (runs, self.points))
         if not (values.min() >= 0 and values.max() <= 1):
-            raise InputError(f"{self.moves} must lie between 0 and 1 (write -1/+1 as 0/1)")
+            hint = " (write -1/+1 as 0/1)" if self.moves == "labels" else ""
+            raise InputError(f"{self.moves} must lie between 0 and 1{hint}")
         if self.moves == "costs":
             return Examples.linear(self.every_point(), values)
         points = _spread(self.checked_points(x), (runs,))

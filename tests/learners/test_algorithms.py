@@ -89,8 +89,9 @@ def test_littlestone_experts_equal_hedge_on_the_listed_experts(seed):
     assert {tuple(h) for h in H.floats()[:, x].tolist()} <= set(map(tuple, outputs))
     costs = L.FixedSequence(y=np.abs(np.array(outputs) - y).T)
     listed = L.play(L.Hedge(L.Experts(len(outputs))), costs, rounds)
-    merged = L.play(L.LittlestoneExperts(H), L.FixedSequence(x=x, y=y), rounds)
-    assert merged.losses == pytest.approx(listed.losses)
+    two_runs = L.FixedSequence(x=np.c_[x[::-1], x], y=np.c_[1 - y, y])
+    merged = L.play(L.LittlestoneExperts(H), two_runs, rounds, runs=2)
+    assert merged.losses[1:] == pytest.approx(listed.losses)
 
 
 def test_weighted_majority_is_the_product_rule():
