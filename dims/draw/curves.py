@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from dims.draw.style import BLUE, GREY, INK, MARKERS, PALETTE, VERMILION, new_figure, tint
+from dims.draw.style import BLUE, GREY, INK, MARKERS, ORANGE, PALETTE, new_figure, tint
 from dims.draw.text import short_value
 
 if TYPE_CHECKING:
@@ -29,18 +29,18 @@ def staircases(profiles: Sequence[Profile], *, blank: bool = False) -> Axes:
     widest = max(ends, default=Fraction(1))  # the unit of the axis, as scales may be past any float
     top = max((step.upper for profile in profiles for step in profile.steps), default=1)
     for i, profile in enumerate(() if blank else profiles):
-        colour, marker, size = PALETTE[i % 8], MARKERS[i % 8], (9, 5.5)[i > 0]
+        colour, marker, size = PALETTE[i % 8], MARKERS[i % 8], 6
+        shift = 0.028 * top * (i - (len(profiles) - 1) / 2)  # so that equal steps both show
         edges = [0.0, *(float(step.end / widest) for step in profile.steps), PAST_THE_END]
-        lower = [*(step.lower for step in profile.steps), 0]
-        line = {"color": colour, "lw": (3.5, 1.8)[i > 0], "clip_on": False, "zorder": 3}
-        axes.hlines(lower, edges[:-1], edges[1:], **line)  # type: ignore[arg-type]
+        lower = [*(step.lower + shift for step in profile.steps), shift]
+        axes.hlines(lower, edges[:-1], edges[1:], color=colour, lw=2.2, zorder=3)
         axes.vlines(edges[1:-1], lower[1:], lower[:-1], color=colour, lw=0.8, linestyles=":")
         axes.plot(edges[1:-1], lower[1:], marker, color=colour, ms=size, mfc="white", zorder=4 + i)
         axes.plot(edges[1:-1], lower[:-1], marker, color=colour, ms=size, zorder=4 + i)
         label = profile.measure if profile.exact else f"{profile.measure}, lower bound"
         axes.plot([], [], marker=marker, color=colour, ms=size, label=label)
         if not profile.exact:
-            upper = [*(step.upper for step in profile.steps), 0]
+            upper = [*(step.upper + shift for step in profile.steps), shift]
             label = f"{profile.measure}, still possible"
             axes.stairs(upper, edges, baseline=lower, fill=True, fc=colour, alpha=0.18, label=label)
     ticks = [Fraction(0), widest] if blank else _legible([Fraction(0), *ends], widest)
@@ -79,7 +79,9 @@ def growth_curve(growth: Growth, *, blank: bool = False) -> Axes:
     if not blank:
         vc = f"VC {'=' if growth.vc.exact else '≤'} {growth.vc.upper}"
         sauer = [min(bound, top << 8) for bound in growth.sauer]
-        axes.plot(sizes, sauer, "--", color=VERMILION, label=f"Sauer's bound, {vc}")
+        axes.plot(
+            sizes, sauer, lw=7, color=tint(ORANGE, 0.6), zorder=1, label=f"Sauer's bound, {vc}"
+        )
         label = "growth function" + ("" if growth.exact else ", lower bound")
         every = math.ceil(len(sizes) / 40)
         axes.plot(sizes, lower, "o-", color=BLUE, ms=5, markevery=every, label=label)

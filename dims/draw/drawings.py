@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from dims.draw import curves, graphs, grid_formats, latex, margins, style, tables, trees
 from dims.draw.grids import Grid, grid
-from dims.draw.highlights import headline, highlight
+from dims.draw.highlights import headline, highlight, scale_note
 from dims.errors import InputError
 from dims.hypothesis_class import HypothesisClass, as_class, counted
 from dims.io.output import write_atomically
@@ -40,8 +40,8 @@ def save(
 ) -> None:
     """Draw a class, result, profile or growth function to an .svg, .png, .pdf or .tex file.
 
-    `blank` leaves out the answer, for a handout. With `graph`, whose vertices or edges are the
-    points of the class, a picture marks the witness's points on the graph.
+    `blank` leaves out the answer, for a handout. With `graph`, whose vertices are the
+    points of the class, a picture of a VC dimension or d-structure marks the witness on it.
     """
     if require_format(path) == "tex":
         write_atomically(path, to_latex(thing, blank=blank))
@@ -63,13 +63,14 @@ def _picture(thing: Drawable, blank: bool, graph: nx.Graph[Hashable] | None) -> 
     if is_growth(thing):
         return curves.growth_curve(thing, blank=blank)
     if isinstance(thing, Result):
-        title, witness = headline(thing, blank), thing.witness
+        title = headline(thing, blank)
         if is_tree(thing):
-            return trees.picture(trees.layout(witness, title, blank=blank))
+            return trees.picture(_tree_layout(thing, blank))
         if (on_graph := graphs.picture(thing, graph, title, blank=blank)) is not None:
             return on_graph
         if has_margins(thing):
-            return margins.picture(witness, title, blank=blank)
+            title = "Draw a hypothesis for each pattern" if blank else title
+            return margins.picture(thing.witness, title, blank=blank)
     return grid_formats.picture(as_grid(thing, blank=blank))
 
 
@@ -79,8 +80,13 @@ def to_latex(thing: Drawable, *, blank: bool = False) -> str:
         return latex.fragment(latex.table(table.header, table.rows), table.title, table.caption)
     if is_tree(thing):
         with style.styled():
-            return trees.as_tikz(trees.layout(thing.witness, headline(thing, blank), blank=blank))
+            return trees.as_tikz(_tree_layout(thing, blank))
     return grid_formats.as_latex(as_grid(thing, blank=blank))
+
+
+def _tree_layout(result: Result[ShatteredTree], blank: bool) -> trees.Layout:
+    task = f"Fill in a shattered tree of depth {result.witness.depth}{scale_note(result)}"
+    return trees.layout(result.witness, task if blank else headline(result), blank=blank)
 
 
 def as_grid(thing: Drawable, *, blank: bool = False, **limits: int) -> Grid:

@@ -43,7 +43,7 @@ def picture(grid: Grid) -> Axes:
         write(axes, x, y, cell.text, color=cell.ink, weight=weight, **look)
 
     heading = {"color": GREY, "size": CAPTION_SIZE}
-    if grid.cells and grid.column_names:
+    if len(grid.cells) > 1 and grid.column_names:
         write(axes, (left + right) / 2, 0.1, grid.columns_heading, **heading)
         write(axes, 0.1, (top + bottom) / 2, grid.rows_heading, rotation=90, va="center", **heading)
     write(axes, right + 2 * GAP, top - ROW_HEIGHT / 2, grid.notes_heading, ha="left", **heading)

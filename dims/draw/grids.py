@@ -90,7 +90,7 @@ def grid(
         if not marks(row, column):
             return Cell(text, tint(GREY, 0.05 + 0.2 * _height(H, code)), GREY)
         if part.is_above is None and not H.is_binary:
-            return coloured_cell(H, code)._replace(bold=True)
+            return Cell(text, tint(ORANGE, 0.35 + 0.55 * _height(H, code)), INK, True)
         above = part.is_above(row, column) if part.is_above else code == 1
         return Cell(text, BLUE, WHITE, True) if above else Cell(text, tint(ORANGE, 0.7), INK, True)
 
@@ -119,7 +119,7 @@ def _shown(count: int, wanted: Sequence[int], most: int, ordered: bool) -> list[
     if count <= most and not ordered:
         return list(range(count))
     if count > most:  # an abridged table is for a glance, so it need not fill the page
-        most = min(most, max(most // 2, len(wanted) + 3))
+        most = max(most // 2, min(len(wanted) + 3, most) if len(wanted) < most else 0)
     if not wanted and count > most:
         return [*range(most - 3), None, count - 2, count - 1]
     first = dict.fromkeys(wanted[:most])

@@ -25,12 +25,13 @@ def headline(result: Result[Any], blank: bool = False) -> str:
     if result.measure not in MEASURES:
         raise InputError(f"a single {result.measure} result has no picture; draw the whole answer")
     name = MEASURES[result.measure].title
-    name = name[0].upper() + name[1:]
-    if result.alpha is not None:
-        name += f" at scale {short_value(result.alpha)}"
-    if blank:
-        return f"{name}: ?"
-    return f"{name}: {result.lower:,}" + f" to {result.upper:,}" * (not result.exact)
+    value = f"{result.lower:,}" + f" to {result.upper:,}" * (not result.exact)
+    title = name[0].upper() + name[1:]
+    return f"{title}: {'?' if blank else value}{scale_note(result)}"
+
+
+def scale_note(result: Result[Any]) -> str:
+    return "" if result.alpha is None else f" (scale {short_value(result.alpha)})"
 
 
 def highlight(result: Result[Any]) -> Highlight:
@@ -46,7 +47,7 @@ def _shattered(witness: ShatteredSet | ShatteredTree) -> Highlight:
     if isinstance(witness, ShatteredTree):
         return Highlight("The marked rows are the tree's leaves.", rows, columns)
     patterns = {row: format(pattern, f"0{witness.depth}b") for pattern, row in enumerate(rows)}
-    caption = f"The marked rows show all {len(rows):,} patterns on the marked points."
+    caption = "The marked rows show every pattern on the marked points."
     if not witness.hypothesis_class.is_binary:
         sides = (", ".join(witness.condition(i, up) for i in range(witness.depth)) for up in (0, 1))
         caption += " In a pattern, 0 stands for {}; and 1 for {}.".format(*sides)
@@ -61,10 +62,14 @@ def _shattered(witness: ShatteredSet | ShatteredTree) -> Highlight:
 
 
 def _structure(witness: Any) -> Highlight:
-    H, columns = witness.hypothesis_class, set(witness.columns)
+    from dims.structure.witness import UnlistedStructure
+
+    columns = set(witness.columns)
     caption = "No two rows agree on all the marked columns." if columns else "No column is needed."
-    if not len(H) and columns:
+    if isinstance(witness, UnlistedStructure):
         caption = f"The structure is {listed(witness.points)}. The game's rows are not listed."
+    elif witness.min_gap:
+        caption += f" Only columns with a gap of {short_value(witness.min_gap)} were allowed."
     return Highlight(caption, (), witness.columns, lambda _, column: column in columns)
 
 

@@ -10,7 +10,7 @@ from dims.io.output import printable
 PACKAGES = "booktabs,xcolor,colortbl,tikz"
 
 _MATH = {
-    **dict(zip("<>|*", "<>|*", strict=True)),
+    **dict(zip("<>|", "<>|", strict=True)),
     **dict(
         zip(
             "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ≤≥≠≈±×·→←∞∈∅∧∨¬∩∪⋮⋯⋱",  # noqa: RUF001
@@ -28,7 +28,7 @@ _SPELLINGS = {
     **{character: "\\" + character for character in "#$%&_{}"},
     **{character: rf"\ensuremath{{{{}}{command}}}" for character, command in _MATH.items()},
     # Braces keep these from starting an optional argument or joining a ligature.
-    **{character: f"{{{character}}}" for character in "[]-,!?"},
+    **{character: f"{{{character}}}" for character in "[]*-,!?"},
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",

@@ -10,7 +10,7 @@ import numpy as np
 
 from dims.draw.canvas import CAPTION_SIZE, canvas, text_width, write
 from dims.draw.style import BLUE, GREY, INK, RULE, VERMILION, plain, tint
-from dims.draw.text import listed, short_name, short_value
+from dims.draw.text import listed, short_name, short_value, tagged_name
 from dims.witnesses import ShatteredSet
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def picture(witness: ShatteredSet, title: str, *, blank: bool = False) -> Axes:
     names = [short_name(point, 16) for point in witness.points]
     name_width = max(text_width(name, CAPTION_SIZE) for name in names)
     slanted = name_width > 0.5
-    hypotheses = [short_name(H.hypotheses[row], 20) for row in witness.rows[patterns].tolist()]
+    hypotheses = [tagged_name(H.hypotheses[row], "hypothesis") for row in witness.rows[patterns]]
     width = max(1.5, 0.58 * min(size, 4), 0.3 * size, *map(text_width, hypotheses))
     across = min(PANELS_ACROSS, len(patterns))
     down = math.ceil(len(patterns) / across)

@@ -10,7 +10,6 @@ from dims.draw.drawings import Drawable
 from dims.draw.grid_formats import html_text
 from dims.draw.highlights import headline
 from dims.hypothesis_class import HypothesisClass
-from dims.result import Result
 
 SHOWN_ROWS, SHOWN_COLUMNS = 20, 24
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -24,6 +25,16 @@ def short_name(name: object, length: int = NAME_LENGTH) -> str:
     if len(text) <= length:
         return text
     return text[: length // 2] + ELLIPSIS + text[-((length - 1) // 2) :]
+
+
+def tagged_name(name: object, tag: str) -> str:
+    """A short name, after `tag` if it is a number and so could be taken for a value.
+
+    >>> tagged_name(3, "row"), tagged_name("h3", "row")
+    ('row 3', 'h3')
+    """
+    text = short_name(name)
+    return f"{tag} {text}" if re.fullmatch(r"-?[\d./]+", text) else text
 
 
 def short_value(value: Fraction | str) -> str:

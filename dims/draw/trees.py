@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from dims.draw import latex
 from dims.draw.canvas import CAPTION_SIZE, canvas, text_width, write
 from dims.draw.style import BLUE, GREY, PAPER, VERMILION, tint
-from dims.draw.text import short_name, short_value
-from dims.exact import parse_number
+from dims.draw.text import short_name, short_value, tagged_name
 from dims.witnesses import ShatteredTree
 
 if TYPE_CHECKING:
@@ -18,9 +16,10 @@ if TYPE_CHECKING:
 
 DRAWN_DEPTH = 5  # a deeper tree shows only its top
 ABRIDGED_DEPTH = 3
-UPRIGHT_WIDTH = 12.0  # inches; a wider tree lies on its side
+UPRIGHT_WIDTH = 13.5  # inches; a wider tree lies on its side
 BLANK_WIDTH = 0.55
 PADDING = 0.11
+LABEL_AT = 0.66  # of the way along a branch
 SIDE_COLOURS = (VERMILION, BLUE)
 
 
@@ -67,7 +66,7 @@ def layout(tree: ShatteredTree, title: str, *, blank: bool = False) -> Layout:
 
     branch_width = max(text_width(branch, CAPTION_SIZE) for branch in branches)
     span = max((w + 0.14) * 2**level for level, (w, _) in enumerate(boxes))
-    span = max(span, (2 * branch_width + 0.2) * 2**depth * 0.62)
+    span = max(span, (branch_width + 0.1) * 2**depth / LABEL_AT)
     upright = span <= UPRIGHT_WIDTH
     if not upright:
         span = max((h + 0.1) * 2**level for level, (_, h) in enumerate(boxes))
@@ -94,19 +93,13 @@ def _has_levels(tree: ShatteredTree) -> bool:
     return tree.rule.kind == "order" and not tree.hypothesis_class.is_binary
 
 
-def _point_text(name: Hashable) -> str:
-    """A point that is named by a number could be taken for a label."""
-    text = short_name(name)
-    return text if parse_number(text) is None else f"x = {text}"
-
-
 def _node_text(tree: ShatteredTree, node: int, depth: int) -> str:
     H = tree.hypothesis_class
     if _level(node) == tree.depth:
         return short_name(H.hypotheses[tree.rows[node - len(tree.splits.point)]])
     if _level(node) == depth:
         return f"{tree.depth - depth} more\nlevels"
-    text = _point_text(H.points[tree.splits.point[node]])
+    text = tagged_name(H.points[tree.splits.point[node]], "x =")
     if _has_levels(tree) and tree.levels:
         text += f"\nlevel {short_value(tree.levels[node])}"
     return text
@@ -169,7 +162,7 @@ def picture(plan: Layout) -> Axes:
             colour = SIDE_COLOURS[above]
             axes.plot([x0, x1], [y0, y1], color=colour, lw=1.4, ls="-" if above else (0, (4, 2)))
             backing = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
-            x, y = 0.38 * x0 + 0.62 * x1, 0.38 * y0 + 0.62 * y1
+            x, y = x0 + LABEL_AT * (x1 - x0), y0 + LABEL_AT * (y1 - y0)
             write(axes, x, y, node.branch, size=CAPTION_SIZE, bbox=backing)
     return axes
 
@@ -178,7 +171,7 @@ def as_tikz(plan: Layout) -> str:
     lines = [
         r"\begin{tikzpicture}[x=1in, y=-1in, align=center,",
         r"  point/.style={draw, rounded corners=8pt}, leaf/.style={draw},",
-        r"  branch/.style={pos=0.62, fill=white, inner sep=1.5pt, font=\small}]",
+        rf"  branch/.style={{pos={LABEL_AT}, fill=white, inner sep=1.5pt, font=\small}}]",
     ]
     for i, node in enumerate(plan.nodes):
         width, height = plan.box(i)

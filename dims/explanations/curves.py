@@ -36,7 +36,9 @@ def profile_sections(profile: Profile) -> list[tuple[str, list[str]]]:
             shape = "set" if profile.measure == "fat" else f"tree of depth {step.lower} on"
             lines.append(f"At scale {end} the class shatters the {shape} {points}.")
         if not result.exact:
-            lines.append("The search was stopped before it settled these scales.")
+            lines.append(
+                f"The search was stopped by {profile.stopped_by}, so more may be possible."
+            )
         else:
             lines.append("Nothing larger exists. " + (counting_argument(result) or BY_SEARCH))
         value = step.lower if result.exact else f"from {step.lower} to {step.upper}"

@@ -31,8 +31,8 @@ def optimality(result: Result[Any]) -> tuple[str, list[str]]:
     counting = counting_argument(result)
     if not result.exact:
         return heading, [
-            counting or "The calculation had proven this bound when it stopped.",
-            f"It was stopped by {result.stopped_by}, so whether {found} can be beaten is open: "
+            counting or "The calculation proved this bound before it stopped.",
+            f"Whether {found} can be beaten is open (stopped by {result.stopped_by}): "
             f"the value lies somewhere from {result.lower} to {result.upper}.",
         ]
     if counting:
@@ -77,6 +77,8 @@ def _minimum_counting(result: Result[Any]) -> str | None:
         return "No set has fewer than 0 elements."
     if least == 1 and len(H) > 1:
         return "By counting: without any point, all the hypotheses look alike."
+    if result.measure == "teaching":
+        return _nearest_rivals(H, result.witness.hardest, least)
     if result.measure != "structure" or not len(H):
         return None
     arities = [len(H.labels)] * (least - 1)
@@ -89,6 +91,19 @@ def _minimum_counting(result: Result[Any]) -> str | None:
         f"By counting: no column has more than {arities[0]:,} values, and no choice of "
         f"{counted(least - 1, 'column')} can form more than {patterns:,} patterns. "
         f"That is too few for {len(H):,} different rows."
+    )
+
+
+def _nearest_rivals(H: HypothesisClass, row: int, least: int) -> str | None:
+    if math.prod(H.shape) > COUNTED_CELLS:
+        return None
+    differs = H.codes[row] != H.codes
+    forced = np.flatnonzero(differs[differs.sum(axis=1) == 1].any(axis=0))
+    if len(forced) < least:
+        return None
+    return (
+        f"By counting: at each of {listed([H.points[x] for x in forced])}, some hypothesis differs "
+        f"from {H.hypotheses[row]} at that point alone. So its teaching set needs them all."
     )
 
 

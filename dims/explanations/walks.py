@@ -73,7 +73,7 @@ def _set(witness: ShatteredSet) -> list[str]:
     if not H.is_binary:
         lines[0] += " Each point has two sides:"
         for i in range(size):
-            line = f"  0 is {witness.condition(i, False)}, and 1 is {witness.condition(i, True)}"
+            line = f"  side 0: {witness.condition(i, False)}; side 1: {witness.condition(i, True)}"
             if witness.levels and witness.rule.alpha:
                 margin, level = map(brief_number, (witness.rule.alpha / 2, witness.levels[i]))
                 line += f"; both are {margin} or more from the level {level}"
@@ -84,7 +84,9 @@ def _set(witness: ShatteredSet) -> list[str]:
     for pattern, (row, shown) in enumerate(zip(rows, values, strict=True)):
         name = f"hypothesis {H.hypotheses[row]}"
         lines.append(
-            f"  {shown}: {name}" if H.is_binary else f"  {pattern:0{size}b}: {name}, with {shown}"
+            f"  {shown}: {name}"
+            if H.is_binary
+            else f"  {pattern:0{size}b}: {name}, with the values {shown}"
         )
     if hidden := (1 << size) - len(rows):
         lines.append(f"  ... and {counted(hidden, 'more pattern')}")
@@ -114,7 +116,7 @@ def _structure(witness: Any) -> list[str]:
     if not columns:
         return ["There are no two different rows to tell apart."]
     if not len(H):
-        check = "The game is too large to list. No two of its actions agree on all these columns."
+        check = "The game's actions are not listed. No two of them agree on all these columns."
         return [check, *_indented(witness.lines())]
     lines = [f"No two rows agree on all of {listed(witness.points)}."]
     if len(columns) <= 12:
