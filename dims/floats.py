@@ -31,9 +31,11 @@ PRECISIONS = {
     2: Precision(3, 1, 8, 0.0),
 }
 NOISE_ULPS = 4
+VALUES_IN_CACHE = 1 << 13
 EXACT_MANTISSA_BITS = 32
 LARGEST_EXACT_POWER_OF_TEN = 22
 LARGEST_COMMON_DENOMINATOR_BITS = 4096
+_TENS = np.array([float(f"1e{power}") for power in range(-200, 201)])
 
 
 def without_noise(values: Array, columns: Array) -> tuple[Floats, Ints]:
@@ -174,15 +176,14 @@ def _exponents(values: Floats) -> Ints:
 
 def _times_power_of_ten(values: Floats, powers: Ints) -> Floats:
     # In two steps, since the power alone can overflow.
-    product: Floats = values * 10.0 ** (powers // 2) * 10.0 ** (powers - powers // 2)
+    product: Floats = values * _TENS[powers // 2 + 200] * _TENS[(powers + 1) // 2 + 200]
     return product
 
 
 def _decimal_floats(digits: Floats, places: Ints) -> Floats:
     """The floats nearest to digits / 10**places."""
     inexact = (places < 0) | (places > LARGEST_EXACT_POWER_OF_TEN)
-    powers = np.array([float(10**k) for k in range(LARGEST_EXACT_POWER_OF_TEN + 1)])
-    nearest: Floats = digits / powers[np.where(inexact, 0, places)]
+    nearest: Floats = digits / _TENS[np.where(inexact, 0, places) + 200]
     nearest[inexact] = [
         float(f"{int(d)}e{-p}") for d, p in zip(digits[inexact], places[inexact], strict=True)
     ]
@@ -200,6 +201,11 @@ def _fractions(values: Array, wanted: Bools, precision: Precision) -> tuple[Floa
 
 def _last_convergents(values: Floats, sizes: Floats, precision: Precision) -> tuple[Floats, Floats]:
     """The last continued-fraction convergent of each value that still counts as simple."""
+    if len(values) > VALUES_IN_CACHE:
+        cuts = range(VALUES_IN_CACHE, len(values), VALUES_IN_CACHE)
+        blocks = zip(np.split(values, cuts), np.split(sizes, cuts), strict=True)
+        tops, bottoms = np.hstack([_last_convergents(*block, precision) for block in blocks])
+        return tops, bottoms
     # Large values carry large noise, which would let too many fractions fit.
     limit = precision.largest_denominator / np.sqrt(np.maximum(sizes, 1))
     bottoms = np.ones(len(values))

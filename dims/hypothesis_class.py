@@ -164,6 +164,9 @@ class HypothesisClass:
             parts.append(f"{counted(merged, 'value')} merged with another within rounding noise")
         return ", ".join(parts)
 
+    def describe_json(self) -> dict[str, Any]:
+        return {"hypotheses": len(self), "points": self.shape[1], "read": self.describe()}
+
     def point_indices(self, points: Iterable[Hashable]) -> Ints:
         """The positions of points, given by name."""
         if isinstance(points, str):
@@ -244,7 +247,8 @@ class HypothesisClass:
     def dual(self) -> HypothesisClass:
         """The class whose hypotheses are this one's points, and whose points are its hypotheses."""
         cells = self._cells.transposed()
-        return HypothesisClass(Matrix(cells, self.labels, self.points, self.hypotheses))
+        matrix = Matrix(cells, self.labels, self.points, self.hypotheses)
+        return HypothesisClass(matrix, notes=[*self._notes, "dual"])
 
     def union(self, other: ClassLike) -> HypothesisClass:
         """The hypotheses of both classes, which must have the same points, in any order."""

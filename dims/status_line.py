@@ -3,19 +3,27 @@
 from functools import cache
 
 from rich.console import Console
-from rich.status import Status
+from rich.live import Live
+from rich.spinner import Spinner
 from rich.text import Text
+
+from dims.io.output import printable
 
 
 @cache
-def _status() -> Status:
-    return Status("", console=Console(stderr=True))
+def _display() -> tuple[Live, Spinner]:
+    spinner = Spinner("dots")
+    # By default rich would send what is printed meanwhile to standard error as well.
+    return Live(
+        spinner, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ), spinner
 
 
 def show(text: str) -> None:
-    _status().update(Text(text))
-    _status().start()
+    live, spinner = _display()
+    spinner.update(text=Text(printable(text)))
+    live.start(refresh=True)
 
 
 def hide() -> None:
-    _status().stop()
+    _display()[0].stop()

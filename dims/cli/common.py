@@ -86,7 +86,8 @@ class Source:
 
         flags = dataclasses.asdict(self)
         del flags["name"], flags["dual"]
-        if os.path.exists(self.name) or not is_spec(self.name):
+        is_file = os.path.exists(self.name) and not os.path.isdir(self.name)
+        if is_file or not is_spec(self.name):
             hypothesis_class = read(sys.stdin.buffer if self.name == "-" else self.name, **flags)
         elif given := [flag for flag, value in flags.items() if value not in (None, False)]:
             raise InputError(f"--{given[0]} is for files, and {self.name} is a family")
@@ -201,9 +202,7 @@ def print_lines(lines: Iterable[str], hypothesis_class: HypothesisClass | None =
 def print_json(data: dict[str, Any], hypothesis_class: HypothesisClass | None = None) -> None:
     """Print one JSON object, with what was read under "class"."""
     if hypothesis_class is not None:
-        rows, points = hypothesis_class.shape
-        read = {"hypotheses": rows, "points": points, "read": hypothesis_class.describe()}
-        data = {**data, "class": read}
+        data = {**data, "class": hypothesis_class.describe_json()}
     _write(json.dumps(data, allow_nan=False) + "\n")
 
 

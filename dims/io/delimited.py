@@ -132,20 +132,26 @@ def _read_quickly(
         mark = hints.decimal or decimal_mark(cells, separator)
     except InputError:
         return None
-    if not table.body or mark == "comma" or holds_bit_strings(cells):
+    if not table.body or holds_bit_strings(cells):
         return None
     body = [line for line in lines[table.body[0].line - 1 :] if line]
     width = len(table.body[0].cells)
+    if mark == "comma":
+        if separator == "," or any("." in line for line in body):
+            return None
+        body = [line.replace(",", ".") for line in body]
     parsed = _single_digits(body, separator, width, table.named) or _numbers(
         body, separator, table.named
     )
     if parsed is None or parsed[0].shape != (len(body), width - table.named):
         return None
     values, names = parsed
-    if separator == ";" and values.dtype.kind == "f" and not any("." in cell for cell in cells):
+    if mark == "comma":
+        names = names and [name.replace(".", ",") for name in names]
+    elif separator == ";" and values.dtype.kind == "f" and not any("." in cell for cell in cells):
         return None  # the first rows did not show what a point means
     require_no_totals(table, names, hints)
-    return table.as_class(values, names)
+    return table.as_class(values, names, mark)
 
 
 def _single_digits(

@@ -22,7 +22,8 @@ MOST_FIELDS = 4  # two ends, a weight and a time
 # Comments, and the attributes that networkx writes in braces.
 _REMARKS = re.compile(r"(?:^ *(?:#|%|//)|[ \t](?:\{|# )).*", re.MULTILINE)
 _END_NAMES = re.compile(
-    r"(source|target|from|to|src|dst|dest|head|tail|start|end|node|vertex|id|u|v)([ _]?\w{1,7})?",
+    r"(source|target|from|to|src|dst|dest|head|tail|start|end|node|vertex|id|u|v)"
+    r"[ _]?(node|vertex)?[ _]?(id|name|\d|a|b)?",
     re.IGNORECASE,
 )
 
@@ -42,7 +43,7 @@ def read_edges(lines: list[str], hints: Hints) -> tuple[list[Any], Array]:
 
 def _read_quickly(lines: list[str], separator: str, hints: Hints) -> Array | None:
     """A long list of whole numbers, whose first rows show its layout; otherwise None."""
-    rows = [row for row in split(lines[:SAMPLE_ROWS], separator) if any(row.cells)]
+    rows = _below_titles(split(lines[:SAMPLE_ROWS], separator))
     if len(lines) <= SAMPLE_ROWS or len(rows) < 2 or not all(map(is_numeral, rows[-1].cells)):
         return None
     first, headed = _layout(rows, hints)
@@ -51,6 +52,17 @@ def _read_quickly(lines: list[str], separator: str, hints: Hints) -> Array | Non
     if block is None or not 2 <= block.shape[1] - first <= MOST_FIELDS:
         return None
     return _whole(block[:, first : first + 2])
+
+
+def _below_titles(rows: list[Row]) -> list[Row]:
+    """The rows that are not blank, without any lone cells above a header."""
+    rows = [row for row in rows if any(row.cells)]
+    start = next((i for i, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), 0)
+    return rows[start:] if start and _names_the_ends(rows[start].cells) else rows
+
+
+def _names_the_ends(cells: list[str]) -> bool:
+    return all(map(_END_NAMES.fullmatch, cells[:2]))
 
 
 def _layout(rows: list[Row], hints: Hints) -> tuple[int, bool]:
@@ -63,7 +75,7 @@ def _layout(rows: list[Row], hints: Hints) -> tuple[int, bool]:
 
 
 def edges_of_rows(rows: list[Row], hints: Hints) -> tuple[list[Any], Array]:
-    rows = [row for row in rows if any(row.cells)]
+    rows = _below_titles(rows)
     if not rows:
         raise InputError("there is no edge in it")
     first, headed = _layout(rows, hints)
@@ -83,9 +95,13 @@ def edges_of_rows(rows: list[Row], hints: Hints) -> tuple[list[Any], Array]:
     return _numbered(numbers.ravel()[edges], hints)
 
 
-def declared_vertices(count: int) -> list[int]:
+def require_few_vertices(count: int) -> None:
     if count > MAX_VERTICES:
-        raise TooLargeError(f"{count:,} vertices are past the limit of {MAX_VERTICES:,}")
+        raise TooLargeError(f"the declared size {count:,} is past the limit of {MAX_VERTICES:,}")
+
+
+def declared_vertices(count: int) -> list[int]:
+    require_few_vertices(count)
     return list(range(1, count + 1))
 
 
@@ -105,10 +121,12 @@ def _numbered(edges: Array, hints: Hints) -> tuple[list[Any], Array]:
 
 def _has_header(rows: list[list[str]]) -> bool:
     top, others = rows[0], {cell for row in rows[1:] for cell in row[:2]}
-    if not others or others.intersection(top[:2]) or any(map(is_numeral, top)):
+    if others.intersection(top[:2]) or any(map(is_numeral, top)):
         return False
-    if all(map(is_numeral, others)) or all(map(_END_NAMES.fullmatch, top[:2])):
+    if _names_the_ends(top):
         return not any(map(_END_NAMES.fullmatch, others))
+    if all(map(is_numeral, others)):
+        return bool(others)
     if len(top) > 2 and all(row and is_numeral(row[-1]) for row in rows[1:]):
         return True
     raise ambiguous(f"the first row ({glimpse(top)}) may be a header or an edge", "header")
@@ -116,14 +134,19 @@ def _has_header(rows: list[list[str]]) -> bool:
 
 def _require_edges(rows: list[Row], headed: bool) -> None:
     widths = {len(row.cells) for row in rows} - {1}
+    if not widths:
+        raise InputError("there is no edge in it")
+    numbered = all(is_numeral(row.cells[0]) for row in rows if len(row.cells) > 1)
     for line, cells in rows:
+        if len(cells) == 1 and (" " in cells[0] or (numbered and not is_numeral(cells[0]))):
+            raise InputError(f"row {line} ({cells[0]:.40}) is no edge")
         if any(cell.lower() in MISSING - {"na"} for cell in cells[:2]):
             raise InputError(f"row {line} lacks an end of its edge")
-        if len(cells) > min(widths, default=1):
+        if len(cells) > min(widths):
             raise InputError(f"row {line} has more cells than others; an edge is two vertices")
-    if rows and len(rows[0].cells) == 1 and widths and not headed:
+    if len(rows[0].cells) == 1 and not headed:
         raise ambiguous(f"the first row ({rows[0].cells[0]}) may be a count or a title", "header")
-    width = max(widths, default=2)
+    width = max(widths)
     square = width > 2 and width - len(rows) in (0, 1)
     if square and all(set(row.cells[1:]) <= {"0", "1"} for row in rows):
         raise InputError("this is an adjacency matrix, which is a class as it is; omit --graph")

@@ -7,9 +7,11 @@ import io
 import json
 import os
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from tokenize import TokenError
 from typing import IO, Any, Literal, TypeAlias
 
 import numpy as np
@@ -19,7 +21,7 @@ from dims.constructors import numbered_edges, undirected_neighbourhoods
 from dims.errors import InputError, TooLargeError
 from dims.hypothesis_class import HypothesisClass
 from dims.io.delimited import read_delimited
-from dims.io.edge_lists import declared_vertices, edges_of_rows, read_edges
+from dims.io.edge_lists import declared_vertices, edges_of_rows, read_edges, require_few_vertices
 from dims.io.hints import Hints
 from dims.io.json_tables import parse_json, read_json
 from dims.io.mixtures import require_unmixed
@@ -150,7 +152,7 @@ def _text(data: bytes, hints: Hints) -> str:
     text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), "backslashreplace").read()
     if "\0" in text:
         raise InputError("this is neither text nor a known format")
-    return text.rstrip("\x1a")
+    return unicodedata.normalize("NFC", text.rstrip("\x1a"))
 
 
 def _is_json(text: str, where: str) -> bool:
@@ -169,16 +171,27 @@ def _stored_matrix(data: bytes) -> Any:
         if data.startswith(b"\x93NUMPY"):
             return np.load(io.BytesIO(data), allow_pickle=False)
         if re.match(rb"%+MatrixMarket", data):
-            from scipy.io import mminfo, mmread
-
-            data = b"%%" + data.lstrip(b"%") + b"\n"
-            rows, columns, entries, *_ = mminfo(io.BytesIO(data))
-            declared_vertices(max(rows, columns))
-            if entries > 2 * len(data):
-                raise ValueError("it is shorter than it says")
-            return mmread(io.BytesIO(data), spmatrix=False)
+            return _matrix_market(data)
     except InputError:
         raise
-    except (ValueError, EOFError, OverflowError, SyntaxError) as error:
+    except (ValueError, EOFError, OverflowError, SyntaxError, TokenError, TypeError) as error:
         raise InputError(f"the matrix cannot be read: {error}") from None
     return None
+
+
+def _matrix_market(data: bytes) -> Any:
+    from scipy.io import mminfo, mmread
+
+    # SciPy ignores what follows a number, such as a decimal comma, and a zero byte crashes it.
+    banner, _, rest = data.lstrip(b"%").partition(b"\n")
+    rest = re.sub(rb"(?m)^%.*\n?", b"", rest)
+    if stray := rest.translate(None, b"0123456789.eE+- \t\r\n"):
+        raise ValueError(
+            f"it holds {stray[:1].decode(errors='backslashreplace')!r} among its numbers"
+        )
+    data = b"%%" + banner + b"\n" + rest + b"\n"
+    rows, columns, entries, *_ = mminfo(io.BytesIO(data))
+    require_few_vertices(max(rows, columns))
+    if entries > 2 * len(data):
+        raise ValueError("it is shorter than it says")
+    return mmread(io.BytesIO(data), spmatrix=False)

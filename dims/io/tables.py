@@ -38,7 +38,10 @@ class Table:
             return None
         return as_names([cell or str(x) for x, cell in enumerate(self.header[self.named :])])
 
-    def as_class(self, values: object, names: list[str] | None, *notes: str) -> HypothesisClass:
+    def as_class(
+        self, values: object, names: list[str] | None, mark: str = "point"
+    ) -> HypothesisClass:
+        notes = ["decimal commas"] * (mark == "comma")
         hypotheses = None if names is None else as_names(names)
         return HypothesisClass(values, hypotheses, self.points, notes=(*self.notes, *notes))
 
@@ -69,7 +72,7 @@ def read_table(
     values = numeric_block(distinct, delimiter=";") if mark == "point" else None
     if values is None or values.shape != (len(distinct), 1):
         values = _labels([plain(cell, mark) for cell in distinct])
-    return table.as_class(values.ravel()[codes], names, *["decimal commas"] * (mark == "comma"))
+    return table.as_class(values.ravel()[codes], names, mark)
 
 
 def find_table(rows: list[Row], hints: Hints, comment: list[str] | None = None) -> Table:

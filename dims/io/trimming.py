@@ -55,7 +55,7 @@ class _Surroundings:
     def is_title(self, row: Row, below: Row) -> bool:
         if not self._is_text(row, below):
             return False
-        used, set_apart = _used_width(row.cells), below.line > row.line + 1
+        used, set_apart = _used_width(row.cells), _are_apart(row, below)
         if used > self.width:
             return used > len(below.cells) or set_apart
         if used < self.width - 1 or self._is_header(below, set_apart):
@@ -71,7 +71,7 @@ class _Surroundings:
     def is_footnote(self, row: Row, above: Row) -> bool:
         if not self._is_text(row, above):
             return False
-        set_apart, used = row.line > above.line + 1, _used_width(row.cells)
+        set_apart, used = _are_apart(row, above), _used_width(row.cells)
         return (set_apart and self.plain_labels and used != self.width) or used == 1 < self.width
 
     def _is_text(self, row: Row, neighbour: Row) -> bool:
@@ -85,19 +85,25 @@ class _Surroundings:
             return False
         if stem(first) in map(stem, self.left[1:] or self.left):
             return False
-        set_apart = abs(neighbour.line - row.line) > 1
+        set_apart = _are_apart(row, neighbour)
         if set_apart and _used_width(row.cells) != self.width:
             return not rest or not all(cell in self.labels for cell in rest)
         return not any(_is_value(cell) or cell in self.labels for cell in rest)
 
     def _is_header(self, row: Row, set_apart: bool) -> bool:
         names = row.cells[self.width > 1 :] or row.cells
-        if set_apart and len(row.cells) > 1 and (counts_up(names) or counts_up(row.cells)):
+        counting = (counts_up(names) or counts_up(row.cells)) and names[-1] not in self.labels
+        if set_apart and counting:
             return True
         if set_apart and not row.cells[0] and self.left[-1]:
             return True
         is_new = not any(_is_value(cell) or cell in self.labels for cell in names)
         return is_new and (self.plain_labels or set_apart)
+
+
+def _are_apart(*rows: Row) -> bool:
+    upper, lower = sorted(rows)
+    return lower.line > upper.line + 1 + "".join(upper.cells).count("\n")
 
 
 def _is_value(cell: str) -> bool:

@@ -1,17 +1,19 @@
 """The `shatterkit` command: it mounts every command, and turns errors into exit codes."""
 
 import importlib
+import importlib.metadata
 import importlib.util
 import io
 import sys
 import traceback
 from collections.abc import Sequence
 from functools import cache
+from typing import Annotated
 
 import typer
 
 from dims import compiling
-from dims.cli.common import Status, notify
+from dims.cli.common import Status, notify, print_lines
 from dims.errors import InputError
 
 COMMAND_MODULES = (
@@ -41,7 +43,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except InputError as error:
         return _refuse(str(error))
     except OSError as error:
-        return _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        place = f"{error.filename}: " if error.filename else ""
+        return _refuse(f"{place}{error.strerror or error}")
     except MemoryError:
         return _refuse("there is not enough memory for this input")
     except Exception:
@@ -61,7 +64,17 @@ def build_app() -> typer.Typer:
     return app
 
 
-def _about() -> None:
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print_lines([f"shatterkit {importlib.metadata.version('shatterkit')}"])
+        raise typer.Exit
+
+
+def _about(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
     """Check learning theory by computation: dimensions, d-structures, claims and learners."""
 
 
@@ -74,4 +87,4 @@ def _refuse(message: str) -> Status:
 
 @cache
 def _announce_compiling() -> None:
-    notify("compiling the search for this machine; later runs start at once")
+    notify("compiling this search for your machine, which happens only once")

@@ -118,8 +118,10 @@ def test_sheets():
         "%%MatrixMarket matrix coordinate pattern general\n2 2 1\n3 1\n",
         "%%MatrixMarket matrix coordinate pattern general\n2 2 9999999999\n1 1\n",
         "%%MatrixMarket matrix coordinate pattern general\n9999999999 2 1\n1 1\n",
+        "%%MatrixMarket matrix array real general\n2 1\n1,5\n2,5\n",
+        "%%MatrixMarket matrix array real general\n2 1\n1\n2\0",
     ],
-    ids=range(17),
+    ids=range(19),
 )
 def test_broken_files_are_refused(data):
     with pytest.raises(dims.InputError):
@@ -140,13 +142,15 @@ EDGES = nx.to_pandas_edgelist(PATH)
         "c a path\np edge 4 3\ne 1 2\ne 2 3\ne 3 4\n",
         "%%MatrixMarket matrix coordinate real symmetric\n4 4 3\n2 1 0\n3 2 .5\n4 3 1\n",
         "[[1, 2], [2, 3], [3, 4]]",
+        "My graph,\n,\nfrom,to\n1,2\n2,3\n3,4\n",
+        "FromNodeId ToNodeId Weight\n" + "1 2 .5\n2 3 1\n3 4 2\n" * 100,
         EDGES.to_csv(),
         EDGES.to_csv(index=False),
         saved(EDGES.to_excel),
         saved(lambda file: np.savetxt(file, EDGES)),
         saved(lambda file: np.save(file, EDGES)),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 @pytest.mark.parametrize("graph", ["closed", "open"])
 def test_edge_lists(data, graph):
@@ -170,6 +174,8 @@ def test_vertices_with_names_or_without_edges():
         ("0,1,0\n1,0,1\n0,1,0\n", "adjacency matrix"),
         ("1 2 3 4\n2 3\n3 4\n", "an edge is two vertices"),
         ("1,2\n,3\n", "row 2 lacks an end"),
+        ("1,2\n2,3\nend\n", "row 3"),
+        ("source,target\n", "no edge"),
         ("# nothing\n", "no edge"),
         ("p edge 2 1\ne 1 3\n", "row 2"),
     ],

@@ -43,7 +43,7 @@ BINARY_FILES = {
     "parameter column": "w,x1,x2,x3\n0,0,0,1\n1,1,0,0\n2,1,1,0\n3,1,1,1\n",
     "R write.csv": '"","V1","V2","V3"\n"1",0,0,1\n"2",1,0,0\n"3",1,1,0\n"4",1,1,1\n',
     "R write.table": '"V1" "V2" "V3"\n"1" 0 0 1\n"2" 1 0 0\n"3" 1 1 0\n"4" 1 1 1\n',
-    "Excel": "\ufeffsep=;\r\nMy class;;;\r\n;;;\r\n;a;b;c\r\n;0;0;1\r\n;1;0;0\r\n;1;1;0\r\n;1;1;1\r\n",
+    "Excel": "\ufeffsep=;\r\nRun;;;\r\n;;;\r\n;a;b;c\r\n;0;0;1\r\n;1;0;0\r\n;1;1;0\r\n;1;1;1\r\n",
     "booleans": "FALSE,FALSE,TRUE\ntrue,False,false\nTrue,True,False\nTRUE,TRUE,TRUE\n",
     "typed": "  0, 0, 1,\n\n  1, 0, 0,\n  1, 1, 0,\n  1, 1, 1,\n\n",
     "aligned": "My class\n0  0\t1\n1  0\t0\n1  1\t0\n1  1\t1\n",
@@ -222,7 +222,7 @@ _ODD_CELLS += [
 @given(
     st.sampled_from([",", ";", "\t", " "]),
     st.sampled_from(["", "h{}", '"h, {}"', "{}"]),
-    st.sampled_from([["0", "1"], ["-1", "1"], ["0.5", "0.125"]]),
+    st.sampled_from([["0", "1"], ["-1", "1"], ["0.5", "0.125"], ["0,5", "0,25"]]),
     st.sampled_from(_ODD_CELLS),
 )
 def test_the_quick_readers_agree_with_the_general_one(separator, name, labels, odd):
@@ -243,7 +243,7 @@ def test_the_quick_readers_agree_with_the_general_one(separator, name, labels, o
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "_read_quickly", lambda *_: None)
         assert outcome() == quick
-    if odd in _ODD_CELLS[:8]:
+    if odd in _ODD_CELLS[:8] and "," not in labels[0]:
         assert Fraction(odd) in read(text).labels
 
 
