@@ -3,7 +3,7 @@
 from itertools import combinations, pairwise, permutations
 
 from tests.literal import distinct
-from tests.literal_structures import is_structure, subsets
+from tests.literal_structures import subsets
 
 
 def _longest(rows, holds):
@@ -77,4 +77,7 @@ def structure(rows, min_gap=0):
         for x, column in enumerate(zip(*rows, strict=True))
         if not min_gap or all(b - a >= min_gap for a, b in pairwise(sorted(set(column))))
     ]
-    return next((len(chosen) for chosen in subsets(columns) if is_structure(rows, chosen)), None)
+    count = len(distinct(rows))
+    return next(
+        (len(chosen) for chosen in subsets(columns) if patterns(rows, chosen) == count), None
+    )

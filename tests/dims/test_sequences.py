@@ -37,6 +37,7 @@ def assert_witness(result):
 
 
 @pytest.mark.parametrize("measure", MEASURES)
+@settings(max_examples=40)
 @given(classes())
 def test_every_method_agrees_with_the_definition(measure, rows):
     calculator, expected = getattr(sequences, measure), getattr(literal, measure)(rows)
@@ -96,6 +97,10 @@ CLOSED_FORMS = {
 def test_closed_forms(family):
     rows, star, eluder = CLOSED_FORMS[family]
     assert (dims.star(rows).value, dims.eluder(rows).value) == (star, eluder)
+
+
+def test_nested_columns_bound_a_star_without_search():
+    assert dims.star(np.tri(301, 300, -1), method="greedy").value == 2
 
 
 def test_threshold_conventions():

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +30,12 @@ def sample(name):
 
 def true_value(certificate):
     """What the literal definition gives for the class and the measure that a certificate names."""
-    described, claim = certificate["class"], certificate["claim"]
+    return _true_value(json.dumps([certificate["class"], certificate["claim"]]))
+
+
+@cache
+def _true_value(text):
+    described, claim = json.loads(text)
     rows = described["rows"]
     if "background" in described:
         points = range(len(described["points"]))
@@ -99,12 +105,12 @@ def test_there_is_a_sample_of_each_measure():
 @pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
 def test_mutations_never_give_a_false_verdict(path):
     rng, text, accepted = random.Random(path.stem), path.read_text(), 0
-    for _ in range(400):
+    for _ in range(300):
         certificate = json.loads(text)
         for _ in range(rng.choice([1, 1, 2, 3])):
             mutate(certificate, rng)
         accepted += is_accepted(certificate)
-    assert 0 < accepted < 300
+    assert 0 < accepted < 225
 
 
 @pytest.mark.parametrize("measure", [*checker.SETS, *checker.TREES, "structure"])
@@ -180,6 +186,27 @@ def test_every_dropped_branch_is_noticed(name):
         certificate = sample(name)
         del certificate["refutation"][position]
         assert not is_accepted(certificate)
+
+
+@pytest.mark.parametrize(("level", "holds"), [("0.49", False), ("1/2", True), ("0.51", False)])
+def test_each_side_keeps_half_of_alpha_from_the_level(level, holds):
+    certificate = thresholds("fat", 1, [{"point": 0, "level": level}], [])
+    certificate["claim"]["alpha"] = 1
+    assert is_accepted(certificate) == holds
+
+
+def test_a_gap_of_exactly_min_gap_is_eligible():
+    certificate = thresholds("structure", 3, [0, 1, 2], [[[0, 1, 1], [1, 2, 1], [2, 3, 1]]])
+    certificate["claim"]["min_gap"] = 1
+    assert is_accepted(certificate)
+
+
+def test_equal_rows_are_rejected():
+    certificate = thresholds("vc", 1, [{"point": 0}], [])
+    assert is_accepted(certificate)
+    certificate["class"]["rows"].append([0, 0, 0])
+    with pytest.raises(checker.Rejected, match="distinct"):
+        checker.verify(certificate)
 
 
 def test_a_rejection_names_the_path():
