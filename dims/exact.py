@@ -120,7 +120,7 @@ def brief_number(number: Fraction | int) -> str:
     """Text for people: exact where that is short, and otherwise marked as rounded.
 
     >>> brief_number(Fraction(1, 3)), brief_number(Fraction(2**60 + 1, 3**40))
-    ('1/3', '~0.0948310')
+    ('1/3', '~0.0948308')
     """
     if max(abs(number.numerator), number.denominator) < 10**9:
         return format_number(number)

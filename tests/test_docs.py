@@ -67,7 +67,8 @@ def check(text):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_commands_print_what_the_page_shows(page, tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    if "examples/" in page.read_text("utf-8"):
+        shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     check(page.read_text("utf-8"))
 

@@ -97,7 +97,7 @@ def random(
     require_size(int(rows), n)
     rng = np.random.default_rng(seed)
     if density is None:
-        return _over(m, rng.integers(0, m + 1, (rows, n), code_type(m + 1)))  # type: ignore[arg-type]
+        return _over(m, rng.integers(0, m + 1, (rows, n), code_type(m + 1)))
     chance = as_fraction(density, "density")
     if m != 1 or not 0 <= chance <= 1:
         raise InputError("density must be from 0 to 1, and needs m = 1")

@@ -22,7 +22,7 @@ _ATOM = re.compile(r"[^\[\],\s]+")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 FAMILIES: dict[str, Callable[..., HypothesisClass]] = {
-    name: getattr(families, name) for name in families.__all__
+    name: getattr(families, name) for name in vars(families)["__all__"]
 }
 
 

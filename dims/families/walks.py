@@ -51,10 +51,13 @@ def walks(n: int, allowed: Allowed, cost: Cost = lambda prefixes, value: 0) -> A
     return columns.T
 
 
-def _count(n: int, allowed: Allowed, cost: Cost) -> int:
-    """The number of sequences, found by merging prefixes that have the same future."""
+def _count(n: int, allowed: Allowed, cost: Cost, thorough: bool = False) -> int:
+    """The number of sequences, found by merging prefixes that have the same future.
+
+    A first pass follows only some prefixes, which is enough to refuse most huge families.
+    """
     prefixes, ways = _START, np.ones(1)
-    count, effort = 1, 0
+    count, effort, bound = 1, 0, ""
     for length in range(1, n + 1):
         low, widths = _choices(prefixes, allowed)
         count = int((ways * widths).sum())
@@ -63,12 +66,15 @@ def _count(n: int, allowed: Allowed, cost: Cost) -> int:
             break
         if count > most_rows(n) and (effort > COUNTING_EFFORT or count > 1e290):
             require_size(count, n, "at least")
+        if not thorough and widths.sum() > COUNTING_EFFORT:
+            widths[np.cumsum(widths) > COUNTING_EFFORT] = 0
+            bound = "at least"
         _, last, spent = _extended(prefixes, low, widths, cost)
         states, state_of = np.unique(spent << 20 | last, return_inverse=True)
         ways = np.bincount(state_of, np.repeat(ways, widths)).astype(np.float64)
         prefixes = Prefixes(length, states % (1 << 20), states >> 20)
-    require_size(count, n)
-    return count
+    require_size(count, n, bound)
+    return _count(n, allowed, cost, thorough=True) if bound else count
 
 
 def _choices(prefixes: Prefixes, allowed: Allowed) -> tuple[Array, Array]:

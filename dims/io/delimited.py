@@ -13,7 +13,8 @@ from dims.arrays import Array
 from dims.errors import InputError
 from dims.hypothesis_class import HypothesisClass
 from dims.io.hints import Hints
-from dims.io.numerals import decimal_mark, numeric_block
+from dims.io.layout import is_series
+from dims.io.numerals import decimal_mark, is_numeral, numeric_block
 from dims.io.tables import (
     SAMPLE_CELLS,
     find_table,
@@ -28,7 +29,6 @@ SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semico
 FEWEST_VERTICES_TO_ASK = 10
 
 _COMMENT = re.compile(r"\s*(#+|%+|//)( |$)")
-_RULE = re.compile(r"[|: ]*-{3,}[-|: ]*\|[-|: ]*")  # under the header of a Markdown table
 
 
 def read_delimited(lines: list[str], hints: Hints) -> HypothesisClass:
@@ -38,13 +38,15 @@ def read_delimited(lines: list[str], hints: Hints) -> HypothesisClass:
             comment = line[marker.end() :]
         elif line.strip():
             break
-    lines = ["" if _COMMENT.match(line) or _RULE.fullmatch(line) else line for line in lines]
+    lines = ["" if _COMMENT.match(line) or _is_rule(line) else line for line in lines]
     given = hints.separator
     if declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0]):
         given, lines[0] = given or declared[1], ""
     separator = choose_separator(lines, given)
     hints = hints._replace(separator=separator)
     heading = next((row.cells for row in split([comment.replace('"', "")], separator)), None)
+    if heading and (all(map(is_numeral, heading)) or (separator == " " and not is_series(heading))):
+        heading = None  # a row that was commented out, or a remark
     if given is None:
         _require_evident_separator(lines, separator, hints)
     quick = _read_quickly(lines, hints, heading)
@@ -88,6 +90,11 @@ def split(lines: list[str], separator: str) -> list[Row]:
     except csv.Error as error:
         raise InputError(f"row {start} cannot be cut into cells: {error}") from None
     return rows
+
+
+def _is_rule(line: str) -> bool:
+    """Whether this is the line under the header of a Markdown table."""
+    return not line.lstrip("-|: ") and "|" in line and "---" in line
 
 
 def _first_lines(lines: list[str]) -> list[str]:

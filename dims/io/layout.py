@@ -6,127 +6,172 @@ Each question has three answers: yes, no, and an error that names the flag which
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
+from enum import Enum, auto
 from fractions import Fraction
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from dims.errors import InputError
 from dims.exact import parse_number
 from dims.io.hints import ambiguous, glimpse
 from dims.io.numerals import MISSING, is_numeral, plain
 
-Rows = list[list[str]]
+Rows: TypeAlias = list[list[str]]
 
 LABEL_WORDS = {"true", "false", "yes", "no", "t", "f", "y", "n", "+", "-", "?"}
-_NAME_WORDS = re.compile(
+_TITLE_OF_NAMES = re.compile(
     r"|#|unnamed: 0|\.\.\.1|h|(.*[ _.])?(id|name)s?|idx|index|no\.|nr\.?|row(names?)?"
     r"|hypothes[ie]s|concepts?|functions?|actions?|experts?|\w+ ?\\ ?\w+",
     re.IGNORECASE,
 )
+_SPELLED_AS_FLOAT = re.compile(r"-?\d+[.,](0|\d{9,})")
+
+
+class Names(Enum):
+    """Whether an edge of the table holds names."""
+
+    YES = auto()
+    MAYBE = auto()
+    NO = auto()
+
+    @classmethod
+    def by(cls, *, proof: bool = False, doubt: bool = True) -> Names:
+        return cls.YES if proof else cls.MAYBE if doubt else cls.NO
 
 
 def has_header(rows: Rows) -> bool:
-    top, body = rows[0], rows[1:]
+    top, *body = rows
     others = [row for row in body if row != top]
-    if others and _words(set(top[1:])) and not any(_words(set(row[1:])) for row in others):
-        body, rows = others, [top, *others]  # files that were joined repeat their header
-    # The corner stands above the names, if there are any, so it counts only as a hint.
+    if others and _texts(top[1:]) and not any(_texts(row[1:]) for row in others):
+        body = others  # files that were joined repeat their header
+    # Text in the corner may stand above names, or be one, so it counts only as a hint.
     first = int(len(top) > 1 and not is_numeral(top[0]))
-    cells = top[first:]
-    words = [cell for cell in cells if _is_word(cell)]
-    inner = {cell for row in body for cell in row[first:]}
-    unclear = ambiguous(f"the first row ({glimpse(top)}) may be names or a hypothesis", "header")
-    if first and top[0] and _NAME_WORDS.fullmatch(top[0]) and _is_lone_corner(rows):
+    if first and top[0] and _TITLE_OF_NAMES.fullmatch(top[0]) and _is_lone_corner(top, body):
         return True
-    if not words:
-        if not all(map(is_numeral, cells)) or len(set(cells)) < len(cells):
-            return False
-        if not top[0]:
-            return True
-        verdict = _index_like(cells, inner)
-        if first and body and _is_lone_corner(rows) and verdict != "yes":
-            others = [row[0] for row in body]
-            if all(map(is_numeral, others)) or (len(body) > 1 and is_series(others)):
-                verdict = "yes" if verdict == "maybe" else "maybe"
-        elif first and body and is_series([row[0] for row in rows]):
-            return False
-        if verdict == "maybe" and top not in body:
-            raise unclear
-        return verdict == "yes"
-    if all(cell.lower() in LABEL_WORDS or not cell.strip("+-") for cell in words) and not is_series(
-        top
-    ):
-        if body and all(map(is_numeral, inner)) and len(set(top)) == len(top) and "?" not in top:
-            raise unclear
-        return False
-    above_numbers = [
-        cell for cell, *below in zip(*rows, strict=True) if body and not _words(set(below))
-    ]
-    if (
-        above_numbers
-        and len(_words(set(above_numbers))) == len(above_numbers)
-        and len(words) == len(cells)
-    ):
-        return True
-    foreign = [cell for cell in words if cell not in inner]
-    if not _words(inner):
-        if 2 * len(words) >= len(cells) and (body or len(set(top)) == len(top)):
-            return True
-    elif len(set(cells)) < len(cells) and (2 * len(foreign) < len(cells) or len(body) < 3):
-        return False
-    elif len(foreign) == len(words) and 2 * len(words) >= len(cells):
-        repetitive = 2 * len(inner) <= len(body) * len(cells)
-        if not top[0] or is_series(cells) or repetitive or _are_label_words(inner):
-            return True
-    elif not top[0]:
-        return True
-    elif not foreign and not is_series(cells):
-        return False
-    raise unclear
+    judge = _row_of_words if any(map(_is_word, top[first:])) else _row_of_numbers
+    return _decided(judge(top, body, first), f"row ({glimpse(top)})", "a hypothesis", "header")
 
 
 def has_names(header: list[str] | None, body: Rows) -> bool:
     if len(header or body[0]) == 1:
         return False
     left = [row[0] for row in body]
-    inner = {cell for row in body for cell in row[1:]}
+    inner = _inner(body, 1)
     distinct = len(set(left)) == len(left)
-    unclear = ambiguous(f"the first column ({glimpse(left)}) may be names or a point", "names")
-    if header and is_series(header) and not is_numeral(header[0]):
-        if not (distinct and left and all(_is_word(cell) for cell in left) and not _words(inner)):
-            return False
-    elif header and _NAME_WORDS.fullmatch(header[0]):
-        if distinct or not header[0] or not set(left) <= inner:
-            return True
-        raise unclear
-    if all(is_numeral(cell) or cell.lower() in LABEL_WORDS | MISSING for cell in left):
-        if not left or not distinct or not all(map(is_numeral, left)):
-            return False
-        set_apart = header is not None and _is_word(header[0]) and is_series(header[1:])
-        if len(left) < 3 and not (set_apart and counts_up(left)):
-            return False
-        verdict = _index_like(left, inner, spacing_counts=False)
-        if verdict == "yes" and not (header and is_series(header)):
-            return True
-        if verdict == "no" and not set_apart:
-            return False
-        if verdict == "maybe" and header and is_series(header):
-            return False
-        raise unclear
-    if not _words(inner):
-        if 2 * len(_words(set(left))) > len(left):
-            return True
-        raise unclear
-    most_labels = max(len(set(column)) for column in list(zip(*body, strict=True))[1:])
-    shared = set(left) & inner
-    stands_out = _are_label_words(inner) or len(left) > most_labels
-    if distinct and not shared and (stands_out or is_series(left)):
-        return True
-    if distinct and not shared and (len(left) > 1 or is_series((header or [])[1:])):
-        raise unclear
-    if 2 * len(set(left)) > len(left) and len(set(left) - shared) > most_labels:
-        raise unclear
-    return False
+    if header and is_series(header) and not is_numeral(header[0]):  # x1 is a point, like x2
+        only_text = bool(left) and distinct and len(_texts(left)) == len(left)
+        verdict = Names.by(proof=only_text and not _texts(inner), doubt=False)
+    elif header and _TITLE_OF_NAMES.fullmatch(header[0]):
+        verdict = Names.by(proof=distinct or not header[0] or not set(left) <= inner)
+    elif all(is_numeral(cell) or cell.lower() in LABEL_WORDS | MISSING for cell in left):
+        verdict = _column_of_numbers(header, left, inner)
+    else:
+        verdict = _column_of_words(header, body, inner)
+    return _decided(verdict, f"column ({glimpse(left)})", "a point", "names")
+
+
+def _decided(verdict: Names, edge: str, otherwise: str, flag: Literal["header", "names"]) -> bool:
+    if verdict is Names.MAYBE:
+        raise ambiguous(f"the first {edge} may be names or {otherwise}", flag)
+    return verdict is Names.YES
+
+
+def _row_of_numbers(top: list[str], body: Rows, first: int) -> Names:
+    cells, left = top[first:], [row[0] for row in body]
+    if not all(map(is_numeral, cells)) or len(set(cells)) < len(cells):
+        return Names.NO
+    if not top[0]:
+        return Names.YES
+    verdict = _numbers_on_edge(cells, _inner(body, first), grids_count=True)
+    if first and body and is_series([top[0], *left]):  # h1 is a name, like h2
+        return Names.NO
+    alike_below = all(map(is_numeral, left)) or is_series(left)
+    if first and body and alike_below and _is_lone_corner(top, body):
+        return Names.by(proof=verdict is not Names.NO)
+    # If the row occurs again, the class is the same either way.
+    return Names.NO if verdict is Names.MAYBE and top in body else verdict
+
+
+def _row_of_words(top: list[str], body: Rows, first: int) -> Names:
+    cells, inner = top[first:], _inner(body, first)
+    words = [cell for cell in cells if _is_word(cell)]
+    distinct, mostly_words = len(set(top)) == len(top), 2 * len(words) >= len(cells)
+    if not is_series(top) and all(w.lower() in LABEL_WORDS or not w.strip("+-") for w in words):
+        above_numbers = bool(body) and all(map(is_numeral, inner))
+        return Names.by(doubt=above_numbers and distinct and "?" not in top)
+    if not _texts(inner):
+        return Names.by(proof=mostly_words and (bool(body) or distinct))
+    numeric_tops = [cell for cell, *below in zip(top, *body, strict=True) if not _texts(below)]
+    if words == cells and numeric_tops and len(_texts(numeric_tops)) == len(numeric_tops):
+        return Names.YES
+    # The labels are text too, so all depends on whether the row's words occur among them.
+    new = [word for word in words if word not in inner]
+    if len(set(cells)) < len(cells) and (2 * len(new) < len(cells) or len(body) < 3):
+        return Names.NO
+    if not top[0]:
+        return Names.YES
+    if new == words and mostly_words:
+        repetitive = 2 * len(inner) <= len(body) * len(cells)
+        return Names.by(proof=is_series(cells) or repetitive or _are_label_words(inner))
+    return Names.by(doubt=bool(new) or is_series(cells))
+
+
+def _column_of_numbers(header: list[str] | None, left: list[str], inner: set[str]) -> Names:
+    if not left or len(set(left)) < len(left) or not all(map(is_numeral, left)):
+        return Names.NO
+    set_apart = header is not None and _is_word(header[0]) and is_series(header[1:])
+    if len(left) < 3:
+        return Names.by(doubt=set_apart and counts_up(left))
+    verdict = _numbers_on_edge(left, inner, grids_count=False)
+    if header and is_series(header):  # the numbered header covers this column too
+        return Names.by(doubt=verdict is Names.YES)
+    return Names.MAYBE if set_apart and verdict is Names.NO else verdict
+
+
+def _column_of_words(header: list[str] | None, body: Rows, inner: set[str]) -> Names:
+    left, *columns = map(list, zip(*body, strict=True))
+    if not _texts(inner):
+        return Names.by(proof=2 * len(_texts(left)) > len(left))
+    most_labels = max(len(set(column)) for column in columns)
+    new = set(left) - inner
+    if len(new) == len(left):
+        return Names.by(
+            proof=is_series(left) or len(left) > most_labels or _are_label_words(inner),
+            doubt=len(left) > 1 or is_series((header or [])[1:]),
+        )
+    return Names.by(doubt=2 * len(set(left)) > len(left) and len(new) > most_labels)
+
+
+def _numbers_on_edge(cells: list[str], inner: set[str], grids_count: bool) -> Names:
+    """Whether distinct numbers along an edge are names, given the cells inside the table."""
+    edge = [_value(cell) for cell in cells]
+    values = {_value(cell) for cell in inner if is_numeral(cell)}
+    binary = len({cell.lower() for cell in inner}) <= 2 and values <= {-1, 0, 1}
+    counting = counts_up(cells)
+    like_pandas = counting and cells[0] == "0"
+    if not inner:
+        return Names.by(doubt=like_pandas and len(cells) > 2)
+    if not values and len(cells) > 1:
+        return Names.by(proof=counting or binary)
+    if counting and len(cells) > 2:
+        largest = max(map(abs, values))
+        # pandas writes its labels as 0, 1, 2 and its floats as 0.0, 1.0, 2.0.
+        spelled_apart = any(map(_SPELLED_AS_FLOAT.fullmatch, inner)) and not any(
+            cell.lstrip("-").isdigit() for cell in inner
+        )
+        stands_out = largest <= 1 or edge[-1] >= 2 * largest + 2
+        return Names.by(proof=stands_out or (like_pandas and spelled_apart))
+    if counting:
+        return Names.by(doubt=like_pandas or (len(cells) == 2 and 2 not in values))
+    if any("e+" in cell or "000e-" in cell for cell in cells):  # numpy.savetxt writes no names
+        return Names.NO
+    new = set(edge) - values
+    steps = {round(after - before, 9) for before, after in pairwise(edge)}
+    is_grid = len(edge) > 2 and len(steps) == 1 and min(steps) > 0 and (bool(new) or len(edge) > 3)
+    return Names.by(
+        doubt=(binary and len(values) == 2 and len(new) > 1) or (is_grid and grids_count)
+    )
 
 
 def stem(cell: str) -> str:
@@ -139,18 +184,6 @@ def counts_up(cells: list[str]) -> bool:
     return any(cells == [str(start + i) for i in range(len(cells))] for start in (0, 1))
 
 
-def _are_label_words(cells: set[str]) -> bool:
-    return sum(map(len, cells)) > 1 and all(cell.lower() in LABEL_WORDS for cell in cells)
-
-
-def _is_word(cell: str) -> bool:
-    return cell.lower() not in MISSING and not is_numeral(cell)
-
-
-def _words(cells: set[str]) -> set[str]:
-    return {cell for cell in cells if _is_word(cell) and cell.lower() not in ("?", "true", "false")}
-
-
 def is_series(cells: list[str]) -> bool:
     """Whether the cells run like x1, x2, x3 or like a, b, c."""
     if len(set(cells)) < max(len(cells), 2):
@@ -160,41 +193,28 @@ def is_series(cells: list[str]) -> bool:
     return len(set(map(stem, cells))) == 1
 
 
-def _is_lone_corner(rows: Rows) -> bool:
+def _inner(body: Rows, first: int) -> set[str]:
+    return {cell for row in body for cell in row[first:]}
+
+
+def _is_word(cell: str) -> bool:
+    return cell.lower() not in MISSING and not is_numeral(cell)
+
+
+def _texts(cells: Iterable[str]) -> set[str]:
+    """The distinct words that could not stand in a column of numbers."""
+    return {c for c in set(cells) if _is_word(c) and c.lower() not in ("?", "true", "false")}
+
+
+def _are_label_words(cells: set[str]) -> bool:
+    """One letter alone, such as T, says too little."""
+    return sum(map(len, cells)) > 1 and all(cell.lower() in LABEL_WORDS for cell in cells)
+
+
+def _is_lone_corner(top: list[str], body: Rows) -> bool:
     """Whether the top left cell is unlike the cells below it."""
-    corner = rows[0][0]
-    below = [row[0] for row in rows[1:]]
-    return corner not in below and not is_series([corner, *below[:1]])
-
-
-def _index_like(
-    cells: list[str], others: set[str], spacing_counts: bool = True
-) -> Literal["yes", "maybe", "no"]:
-    """Whether distinct numbers along an edge of the table are names, given the `others` in it."""
-    edge = [_value(cell) for cell in cells]
-    values = {_value(cell) for cell in others if is_numeral(cell)}
-    two_valued = len({cell.lower() for cell in others}) <= 2 and values <= {-1, 0, 1}
-    counting = counts_up(cells)
-    from_zero = counting and cells[0] == "0"
-    if not others:
-        return "maybe" if from_zero and len(cells) > 2 else "no"
-    if not values and len(cells) > 1:
-        return "yes" if counting or two_valued else "maybe"
-    if counting and len(cells) > 2:
-        largest = max(map(abs, values))
-        # pandas writes its labels as 0, 1, 2 and its floats as 0.0, 1.0, 2.0.
-        spelled_apart = from_zero and not any(cell.isdigit() for cell in others)
-        stands_out = largest <= 1 or edge[-1] >= 2 * largest + 2
-        return "yes" if stands_out or spelled_apart else "maybe"
-    if counting:
-        return "maybe" if from_zero or (len(cells) == 2 and 2 not in values) else "no"
-    if any("e+" in cell for cell in cells):  # numpy.savetxt writes no names
-        return "no"
-    new = set(edge) - values
-    steps = {round(after - before, 9) for before, after in pairwise(edge)}
-    is_grid = len(edge) > 2 and len(steps) == 1 and min(steps) > 0 and (new or len(edge) > 3)
-    stands_out = two_valued and len(new) > 1 and len(others) > 1
-    return "maybe" if stands_out or (is_grid and spacing_counts) else "no"
+    left = [row[0] for row in body]
+    return top[0] not in left and not is_series([top[0], *left[:1]])
 
 
 def _value(cell: str) -> Fraction:

@@ -48,9 +48,9 @@ def sheet_rows(data: bytes, sheet: str | None) -> tuple[list[Row], list[str]]:
     if len(tables) > 1:
         raise InputError(f"it has the sheets {[one.name for one in tables]}; pass --sheet NAME")
     first_line = (tables[0].start or (0, 0))[0] + 1
-    rows = enumerate(tables[0].to_python(preserve_errors=True), first_line)
+    cells: list[Any] = tables[0].to_python(preserve_errors=True)
     notes = [f"sheet {tables[0].name!r}"] * (len(used) > 1)
-    return [Row(line, list(map(_as_text, cells))) for line, cells in rows], notes
+    return [Row(i, list(map(_as_text, row))) for i, row in enumerate(cells, first_line)], notes
 
 
 def _as_text(value: Any) -> str:

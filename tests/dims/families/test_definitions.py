@@ -59,6 +59,11 @@ def test_families_on_a_grid(n, m, k):
         assert sorted(map(tuple, numerators.tolist())) == sorted(all_with(n, m, holds))
 
 
+def test_a_family_that_is_counted_in_two_passes(monkeypatch):
+    monkeypatch.setattr("dims.families.walks.COUNTING_EFFORT", 20)
+    assert len(families.monotone(4, 9)) == math.comb(13, 4)
+
+
 def test_staircase_and_lexicographic():
     assert rows_of(families.staircase(2, 2), 2) == {(0, 0), (1, 0), (2, 0), (2, 1), (2, 2)}
     assert rows_of(families.lexicographic(2), 7) == {(0, 0), (1, 5), (6, 2), (7, 7)}

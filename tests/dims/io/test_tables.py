@@ -127,6 +127,8 @@ def test_small_tables():
     [
         ("0,1\n1,0\n1,1\n", "header", {True: (2, 2), False: (3, 2)}),
         ("0,1,2\n2,0,1\n1,1,0\n", "header", {True: (2, 3), False: (3, 3)}),
+        ("0,1,2\n-1,-2,-3\n", "header", {True: (1, 3), False: (2, 3)}),
+        ("0,1,2\n0.5,1.5,2.5\n", "header", {True: (1, 3), False: (2, 3)}),
         ("0,0.5,1\n0.3,0.2,0.9\n", "header", {True: (1, 3), False: (2, 3)}),
         ("red,green\nblue,pink\n", "header", {True: (1, 2), False: (2, 2)}),
         ("0,3,3\n1,4,0\n2,2,4\n", "names", {True: (3, 2), False: (3, 3)}),
