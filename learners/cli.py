@@ -21,7 +21,7 @@ from dims.cli.common import (
     require_writable,
     wants_progress,
 )
-from dims.errors import InputError
+from dims.errors import InputError, TooLargeError
 from dims.exact import as_fraction
 from dims.io.output import write_atomically
 from dims.run import Budget
@@ -117,7 +117,10 @@ def play(
         "redraw": False if draw_once else None,
     }
     options |= {name: value for name, value in flags.items() if value is not None}
-    options |= _moves(sequence, problem) if sequence else {}
+    if sequence:
+        from learners.sequence_files import read_moves
+
+        options |= read_moves(sequence, problem)
     ours, theirs = _shared_out(options, {learner: make_learner, adversary: make_adversary})
     player = make_learner(problem, **ours)
     if adversary == "best-response" and player.needs_realisable:
@@ -175,7 +178,11 @@ def _shared_out(options: dict[str, Any], players: dict[str, Any]) -> list[dict[s
 def _problem(source: Source, unlisted: bool, entries: Any, loss: str | None) -> Any:
     chosen = {"loss": getattr(learners, loss.upper())} if loss else {}
     if not unlisted:
-        H = source.load()
+        try:
+            H = source.load()
+        except TooLargeError as error:
+            hint = "; --oracle does not list the class" * (source.name.split(":")[0] in ORACLES)
+            raise TooLargeError(f"{error}{hint}") from None
         return learners.Table(dims.Game(H, entries=entries) if entries else H, **chosen)
     match = re.fullmatch(r"(\w+):n=(?:(\d{1,4000})|2\^(\d{1,5}))", source.name.replace("-", "_"))
     if not match or match[1] not in ORACLES:
@@ -187,22 +194,3 @@ def _problem(source: Source, unlisted: bool, entries: Any, loss: str | None) -> 
     if loss and match[1] not in ("thresholds", "intervals"):
         raise InputError(f"{match[1]} has its own losses, and takes no --loss")
     return ORACLES[match[1]](int(match[2]) if match[2] else 2 ** int(match[3]), **chosen)
-
-
-def _moves(path: Path, problem: Any) -> dict[str, Any]:
-    """A table with the columns that --csv writes, or for cost vectors one for each coordinate."""
-    import pandas as pd
-
-    try:
-        table = pd.read_csv(path, skipinitialspace=True, dtype={"point": str})
-    except ValueError as error:
-        raise InputError(f"cannot read {path} as CSV: {error}") from None
-    if problem.moves == "costs":
-        return {"y": table}
-    if "x" not in table and "point" in table and isinstance(problem, learners.Table):
-        names = {str(name): name for name in problem.hypothesis_class.points}
-        table["x"] = problem.hypothesis_class.point_indices(names.get(p, p) for p in table["point"])
-    if "x" not in table or (problem.moves == "labels" and "y" not in table):
-        labels = ", and y" if problem.moves == "labels" else ""
-        raise InputError(f"{path} needs a header with point (names) or x (positions){labels}")
-    return {"x": table["x"], "y": table["y"]} if problem.moves == "labels" else {"y": table["x"]}

@@ -19,7 +19,7 @@ from learners.arguments import whole
 from learners.distributions import best_smooth
 from learners.oracles.tables import has_unit_values, unit_values
 
-MAX_STEPS = 5_000_000  # states times moves, with long states counted more than once
+MAX_STEPS = 10_000_000  # states times moves, with long states counted more than once
 LP_STEPS = 200  # what a step counts as, if its state needs a linear program
 
 Losses: TypeAlias = tuple[int, ...]  # one for each hypothesis, in units of 1/denominator

@@ -18,7 +18,7 @@ def cases(scale: int) -> Iterator[tuple[str, Callable[[], object] | list[str]]]:
     yield "Generalized FTPL, grid", _game(L.GeneralizedFTPL, iid, T, 1, grid)
     yield "Gaussian FTPL, long line", _game(L.GaussianFTPL, iid, T, 1, line, 0.5)
     yield "relaxation", _game(L.Relaxation, iid, T, 8, families.intervals(20), 0.5)
-    yield "Hedge on a cover", _game(L.HedgeOnCover, iid, T, 8, line, 0.5)
+    yield "Hedge on a cover", _game(L.HedgeOnCover, iid, 1000, 8, line, 0.5 / scale)
     yield "SOA", _game(L.SOA, iid, 100, 32, families.thresholds(300 * scale))
     yield "fat-SOA", _game(L.FatSOA, iid, 100, 32, families.staircase(10 * scale, 8), "1/4")
     yield "Littlestone experts", _game(L.LittlestoneExperts, iid, T // 4, 8, families.cube(4))

@@ -12,7 +12,7 @@ from dims.arrays import Array, Floats, Ints
 from dims.errors import InputError
 from learners.arguments import optional_positive, require_room
 from learners.distributions import Distribution, best_smooth, draw_from, require_smooth
-from learners.oracles.tables import require_moves
+from learners.oracles.tables import Listed, require_moves
 from learners.protocols import Adversary, Rehearsal
 
 
@@ -47,9 +47,10 @@ class BestResponse(SmoothAdversary):
     """Maximises the learner's expected loss in this round, within mass mu/sigma at each point.
 
     Without `sigma` it is unconstrained. Each point gets its worst label, or if `realisable` that of
-    a hidden hypothesis. With cost vectors, it charges 1 to the coordinates that are used most.
-    It is myopic: it punishes predictable learners, and need not maximise regret. Where the
-    learner's law is not explicit, it responds to an independent draw from it.
+    a hidden hypothesis. In a game, a column counts by the loss above its least entry, as one that
+    is bad for every row causes no regret. With cost vectors, it charges 1 to the coordinates that
+    are used most. It is myopic: it punishes predictable learners, and need not maximise regret.
+    Where the learner's law is not explicit, it responds to an independent draw from it.
     """
 
     def __init__(
@@ -67,6 +68,9 @@ class BestResponse(SmoothAdversary):
             return
         super().reset(rng)
         self._caps = self.masses / self.sigma if self.sigma else np.ones(self.oracle.points)
+        self._least = np.zeros(1)
+        if self.oracle.moves == "columns" and isinstance(self.oracle, Listed):
+            self._least = self.oracle.columns(self.oracle.every_point()).min(axis=-1)
         if self.realisable:
             target = self.oracle.random_hypothesis(rng, self.runs)
             self._labels = self.oracle.values(target, self.oracle.every_point())
@@ -74,7 +78,7 @@ class BestResponse(SmoothAdversary):
     def distribution(self, t: int, rehearse: Rehearsal) -> Floats:
         law, loss, x = rehearse(), self.oracle.loss, self.oracle.every_point()
         if self.oracle.moves == "columns":
-            [scores] = law.expected(x, np.asarray)
+            scores = law.expected(x, np.asarray)[0] - self._least
         elif self.realisable:
             [scores] = law.expected(x, lambda p: loss(p, self._labels))
         else:

@@ -10,13 +10,15 @@ import numpy as np
 from numpy.random import Generator
 
 from dims.arrays import Array, Floats
-from dims.errors import InputError
+from dims.errors import InputError, TooLargeError
 from learners.arguments import require_room, whole
 from learners.distributions import LARGEST_MACHINE_POINT, Distribution
 from learners.losses import ABSOLUTE, LINEAR, Loss, LossFunction, as_loss
 
 # What the adversary plays: a point x with a label y, a column y of a game, or a cost vector y.
 Moves: TypeAlias = Literal["labels", "columns", "costs"]
+
+MAX_POINT_BITS = 10_000
 
 _NO_LABEL = np.zeros((1, 1))
 
@@ -59,6 +61,8 @@ class Oracle(ABC):
         self, points: int, loss: Loss | LossFunction = ABSOLUTE, moves: Moves = "labels"
     ) -> None:
         self.points = whole(points, "the number of points")
+        if self.points > 1 << MAX_POINT_BITS:
+            raise TooLargeError(f"the number of points is past the limit of 2^{MAX_POINT_BITS}")
         self.moves = moves
         self.loss = as_loss(loss) if moves == "labels" else LINEAR
         self.calls = self.listed = 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import html
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -14,7 +15,6 @@ from typing import Any, NamedTuple, Unpack
 
 import jinja2
 import pandas as pd
-from markupsafe import Markup, escape
 
 import learners
 from dims.draw import style
@@ -136,12 +136,13 @@ def _write_files(folder: Path, section: Section) -> str:
     return base64.b64encode(style.render(figure, "svg")).decode()
 
 
-def _typeset(text: str) -> Markup:
-    """
+def _typeset(text: str) -> str:
+    """Text as HTML, with raised exponents.
+
     >>> print(_typeset("2^k < T^{2/3}"))
     2<sup>k</sup> &lt; T<sup>2/3</sup>
     """
-    return Markup(re.sub(r"\^(?:\{(.*?)\}|(\w+))", r"<sup>\1\2</sup>", str(escape(text))))
+    return re.sub(r"\^(?:\{(.*?)\}|(\w+))", r"<sup>\1\2</sup>", html.escape(text))
 
 
 def _page(report: Report, pictures: dict[str, str], settings: dict[str, Any]) -> str:

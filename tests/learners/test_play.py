@@ -74,6 +74,11 @@ def test_blocks_and_best_response_are_smooth():
         assert 1 / 7 + 0.02 < np.bincount(game.x[:, 0]).max() / 20_000 <= 1 / 7 / 0.3 + 0.01
 
 
+def test_best_response_ignores_a_column_that_is_bad_for_every_row():
+    game = dims.Game([[9, 0, 1], [9, 1, 0]])
+    assert L.play(L.FollowTheLeader(game), L.BestResponse(), 10).regret == [5]
+
+
 class Spike(L.SmoothAdversary):
     def distribution(self, t, rehearse):
         return [0.5, 0.5, 0, 0, 0, 0, 0]
@@ -129,6 +134,8 @@ def test_users_own_players():
         (lambda: L.Table(np.zeros((0, 3))), "at least one"),
         (lambda: L.Table(LINE, lambda p, y: p - y), "between 0 and 1"),
         (lambda: L.GaussianFTPL(LINE, 0), "sigma"),
+        (lambda: L.GaussianFTPL(LINE, 10**400), "sigma"),
+        (lambda: L.Thresholds(2**20_000), "limit"),
     ],
 )
 def test_bad_input(action, message):
@@ -178,3 +185,27 @@ def test_command_writes_a_game_that_it_can_replay(capsys, tmp_path, monkeypatch)
     )
     assert "takes --sigma" in run(capsys, f"{common} --adversary tree --sigma 1")[2]
     assert "needs --sigma" in run(capsys, f"{common} --adversary blocks")[2]
+
+
+@pytest.mark.parametrize(
+    ("problem", "moves", "expected"),
+    [
+        ("words.csv", "\ufeffpoint, label\r\na, yes\r\nb, no\r\n", "mean regret: 1.00"),
+        ("signs.csv", "x,label\n0,+1\n1,-1.0\n", "mean regret: 1.00"),
+        ("signs.csv --entries losses", "point\na\na\n", "mean regret: 0.00"),
+        ("experts:n=2 --oracle", "p,q\n1,0\n1,0\n", "mean regret: 1.00"),
+        ("experts:n=2 --oracle", "1,0\n1,0\n1,0\n", "a header of names"),
+        ("words.csv", "x,label\n0,yes\n1,maybe\n", "'maybe' is not a label"),
+        ("words.csv", "x,y\n0,1\n,1\n", "blank cell in row 2, column x"),
+        ("words.csv", "a,b\n0,1\n0,1\n", "needs a header"),
+        ("words.csv", "", "cannot read"),
+    ],
+)
+def test_sequence_files(capsys, tmp_path, monkeypatch, problem, moves, expected):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "words.csv").write_text("a,b\nno,no\nyes,no\nyes,yes\n")
+    (tmp_path / "signs.csv").write_text("a,b\n-1,-1\n1,-1\n1,1\n")
+    (tmp_path / "moves.csv").write_bytes(moves.encode())
+    options = "--learner ftl --adversary sequence --sequence moves.csv --rounds 2 --runs 1"
+    _, out, err = run(capsys, f"{problem} {options}")
+    assert expected in out + err
