@@ -41,13 +41,12 @@ INEQUALITIES = {
 }
 SLOGAN = "slogan"
 NAMES = ("theorem-a", "lemma-2", *THEOREMS, *INEQUALITIES, SLOGAN)
-SCALED_TO_UNIT = ("theorem-a", "lemma-2")  # these assume values in [0, 1]
 
 
-def theorem_a(c: Number = "1/2", *, rescaled: bool = False) -> Claim:
+def theorem_a(c: Number = "1/2") -> Claim:
     """2^sfat(a) is at most a binomial sum up to fat(c*a), for values in [0, 1] and 0 < c < 1.
 
-    With `rescaled`, values may have any range: they are divided by their `span`, as a is.
+    On a class with other values, `check` divides them by their span, as it does a.
 
     >>> print(theorem_a())
     sfat(a) <= log2(binomial_sum(n, fat(a/2), max(1, ceil(2*(1/a - 1)))))
@@ -56,14 +55,14 @@ def theorem_a(c: Number = "1/2", *, rescaled: bool = False) -> Claim:
     if factor == 1:
         raise InputError("Theorem A needs c < 1")
     slack = format_number(1 / (1 - factor))
-    witnesses = f"max(1, ceil({slack}*({'span' if rescaled else 1}/a - 1)))"
-    text = f"sfat(a) <= log2(binomial_sum(n, {_fat(factor)}, {witnesses}))"
-    return Claim(text, name="theorem-a")
+    plain, rescaled = (
+        f"sfat(a) <= log2(binomial_sum(n, {_fat(factor)}, max(1, ceil({slack}*({top}/a - 1)))))"
+        for top in ("1", "span")
+    )
+    return _with_rescaled("theorem-a", plain, rescaled)
 
 
-def lemma_2(
-    c: Number = "1/2", C: Number = "2*e", exponent: Number = "1.01", *, rescaled: bool = False
-) -> Claim:
+def lemma_2(c: Number = "1/2", C: Number = "2*e", exponent: Number = "1.01") -> Claim:
     """Lemma 2 with these constants and base 2. `C` may be an expression.
 
     The defaults follow from Theorem A. Where the logarithm is not positive, the right side is 0.
@@ -78,17 +77,20 @@ def lemma_2(
     if power <= 0:
         raise InputError("the exponent must be positive")
     leading = f"({constant})" if constant.body.kind in ("+", "-") else constant
-    logarithm = f"max(0, log2({leading}*n{'*span' * rescaled}/(a*{d})))"
     written = format_number(power)
     raised = "" if power == 1 else f"^({written})" if "/" in written else f"^{written}"
-    return Claim(f"sfat(a) <= {d} * {logarithm}{raised} if sfat(a) >= 1", name="lemma-2")
+    plain, rescaled = (
+        f"sfat(a) <= {d} * max(0, log2({leading}*{top}/(a*{d}))){raised} if sfat(a) >= 1"
+        for top in ("n", "n*span")
+    )
+    return _with_rescaled("lemma-2", plain, rescaled)
 
 
 @cache
-def named(name: str, *, rescaled: bool = False) -> Claim:
+def named(name: str) -> Claim:
     """The built-in claim with one of the `NAMES`."""
-    if name in SCALED_TO_UNIT:
-        return (theorem_a if name == "theorem-a" else lemma_2)(rescaled=rescaled)
+    if name in ("theorem-a", "lemma-2"):
+        return theorem_a() if name == "theorem-a" else lemma_2()
     texts = {**THEOREMS, **INEQUALITIES, SLOGAN: "sfat(a) <= fat(a) * log2(n)"}
     if name not in texts:
         raise InputError(f"no built-in claim is named {name!r}; they are {', '.join(NAMES)}")
@@ -101,6 +103,12 @@ def needs_rescaling(hypothesis_class: HypothesisClass) -> bool:
     if not (labels.numeric and span(hypothesis_class)):
         return False
     return labels.number(0) < 0 or labels.number(len(labels) - 1) > 1
+
+
+def _with_rescaled(name: str, plain: str, rescaled: str) -> Claim:
+    claim = Claim(plain, name=name)
+    claim.rescaled = Claim(rescaled, name=name)
+    return claim
 
 
 def _shrinking(c: Number) -> Fraction:

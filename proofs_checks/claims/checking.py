@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from os import PathLike
 from typing import Any
 
 from dims.errors import InputError
@@ -60,7 +61,7 @@ class CheckResult:
         lines = list(self.notes)
         if any(verdict.claim.has_scale for verdict in self.verdicts):
             scale = "every scale a > 0" if self.alpha is None else f"a = {brief_number(self.alpha)}"
-            lines.append(f"At {scale}:")
+            lines.append(f"At {scale}, for n points, N hypotheses and K values per point:")
         brief: dict[str, list[str]] = {"holds": [], "undecided": []}
         for verdict in self.verdicts:
             if not every and verdict.claim.name in self.minor and verdict.verdict in brief:
@@ -76,6 +77,12 @@ class CheckResult:
             if not verdict.counts:
                 lines += ["", "Not a theorem, and false for some classes:", *verdict.lines()]
         return lines
+
+    def draw(self, path: str | PathLike[str]) -> None:
+        """Plot the tightness of each claim against the scale, as .svg, .pdf or .png."""
+        from proofs_checks.claims.plots import draw_tightness
+
+        draw_tightness([v for v in self.verdicts if v.claim.name not in self.minor], path)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -114,8 +121,7 @@ def check(
     scale = None if alpha is None else as_scale(alpha)
     if not len(hypothesis_class):
         raise InputError("claims are about classes with at least one hypothesis, and this is empty")
-    rescaled = builtin.needs_rescaling(hypothesis_class)
-    chosen = _chosen(hypothesis_class, claims, measures, rescaled)
+    chosen, notes = _rescaled(hypothesis_class, _chosen(hypothesis_class, claims, measures))
     for claim in chosen:
         claim.require_scale(scale)
     minor = frozenset(builtin.INEQUALITIES if claims is None else ())
@@ -133,7 +139,6 @@ def check(
             replace(case.verdict, counts=case.asked or case.claim.name != builtin.SLOGAN)
             for case in cases
         )
-        notes = _rescaling_notes(hypothesis_class, chosen)
         return CheckResult(hypothesis_class, scale, verdicts, notes, minor)
 
     try:
@@ -145,12 +150,10 @@ def check(
     return result()
 
 
-def as_claim(
-    claim: Claim | str, measures: CustomMeasures | None = None, *, rescaled: bool = False
-) -> Claim:
+def as_claim(claim: Claim | str, measures: CustomMeasures | None = None) -> Claim:
     """A claim from its text, or from the name of a built-in one."""
     if isinstance(claim, str) and claim.strip().lower() in builtin.NAMES:
-        return builtin.named(claim.strip().lower(), rescaled=rescaled)
+        return builtin.named(claim.strip().lower())
     return Claim.of(claim, measures)
 
 
@@ -158,13 +161,12 @@ def _chosen(
     hypothesis_class: HypothesisClass,
     claims: Claim | str | Iterable[Claim | str] | None,
     measures: CustomMeasures | None,
-    rescaled: bool,
 ) -> list[Claim]:
     if claims is None:
-        every = [builtin.named(name, rescaled=rescaled) for name in builtin.NAMES]
+        every = [builtin.named(name) for name in builtin.NAMES]
         return [claim for claim in every if not claim.obstacle(hypothesis_class)]
     given = [claims] if isinstance(claims, Claim | str) else claims
-    chosen = [as_claim(claim, measures, rescaled=rescaled) for claim in given]
+    chosen = [as_claim(claim, measures) for claim in given]
     if not chosen:
         raise InputError("there is no claim to check")
     meanings: dict[str, Definition] = {}
@@ -177,12 +179,15 @@ def _chosen(
     return chosen
 
 
-def _rescaling_notes(hypothesis_class: HypothesisClass, claims: list[Claim]) -> tuple[str, ...]:
-    names = [c.name for c in claims if c.name in builtin.SCALED_TO_UNIT and "span" in c.definitions]
-    if not names:
-        return ()
-    width = brief_number(span(hypothesis_class))
-    return (
-        f"The values lie outside [0, 1], so they are rescaled for {' and '.join(names)}: each "
-        f"point is shifted, and a becomes a/span, with span = {width}.",
+def _rescaled(
+    hypothesis_class: HypothesisClass, claims: list[Claim]
+) -> tuple[list[Claim], tuple[str, ...]]:
+    """The claims in the form that this class needs, and a note if that changed any."""
+    names = [claim.name for claim in claims if claim.rescaled]
+    if not (names and builtin.needs_rescaling(hypothesis_class)):
+        return claims, ()
+    note = (
+        f"The values lie outside [0, 1], so they are rescaled for {' and '.join(names)}: "
+        f"a becomes a/span, with span = {brief_number(span(hypothesis_class))}."
     )
+    return [claim.rescaled or claim for claim in claims], (note,)

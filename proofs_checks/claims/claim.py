@@ -91,6 +91,7 @@ class Claim(Formula):
     """
 
     numeric = False
+    rescaled: Claim | None = None  # its form for values outside [0, 1], if it assumes them inside
 
     @property
     def statement(self) -> Node:

@@ -6,15 +6,24 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 from dims.exact import brief_number, format_number
 from proofs_checks.claims.claim import Formula
 from proofs_checks.claims.enclosures import Scope, enclose
-from proofs_checks.claims.intervals import INFINITY, End, Interval, Undefined, Unsure, exactly
+from proofs_checks.claims.intervals import (
+    INFINITY,
+    End,
+    Interval,
+    Undefined,
+    Unsure,
+    divide,
+    exactly,
+)
 from proofs_checks.claims.scales import exceeds
-from proofs_checks.claims.syntax import COMPARISONS, Node, Quantity, apply
+from proofs_checks.claims.syntax import COMPARISONS, Node, Quantity
 from proofs_checks.claims.truth import Truth, truth
 
 _OPPOSITE = {"<": ">=", "<=": ">", "==": "!=", "!=": "==", ">=": "<", ">": "<="}
@@ -32,7 +41,7 @@ class Reading:
     def scale(self) -> Fraction | None:
         return self.at if self.formula.has_scale else None
 
-    @property
+    @cached_property
     def sides(self) -> list[Interval | None]:
         """Each side of a comparison or chain from left to right; None where it has no value."""
         links = chain(self.formula.body)
@@ -43,9 +52,12 @@ class Reading:
     @property
     def tightness(self) -> float | None:
         """The smaller side over the larger one, which is 1 at equality, for the tightest link."""
-        ratios = [self.value(apply("/", *ends)) for ends in ordered_sides(self.formula.body)]
-        known = [as_float(ratio) for ratio in ratios if ratio is not None]
-        return max((ratio for ratio in known if ratio is not None), default=None)
+        ratios = []
+        for link, ends in zip(chain(self.formula.body), pairwise(self.sides), strict=True):
+            smaller, larger = ends if "<" in link.kind else ends[::-1]
+            if link.kind not in ("==", "!=") and smaller and larger and larger.signs() == {1}:
+                ratios.append(as_float(divide(smaller, larger)))
+        return max((ratio for ratio in ratios if ratio is not None), default=None)
 
     def value(self, expression: Node) -> Interval | None:
         try:
@@ -53,6 +65,7 @@ class Reading:
         except (Undefined, Unsure):
             return None
 
+    @cached_property
     def comparison(self) -> str:
         """Such as "2 > 1.585": a link that is false shows the relation that is true instead."""
         sides = ["undefined" if side is None else brief(side) for side in self.sides]
@@ -72,7 +85,7 @@ class Reading:
     def __str__(self) -> str:
         place = f"at a = {brief_number(self.at)}" if self.formula.has_scale else ""
         return "; ".join(
-            filter(None, [" ".join(filter(None, [self.comparison(), place])), self.quantities()])
+            filter(None, [" ".join(filter(None, [self.comparison, place])), self.quantities()])
         )
 
     def to_json(self) -> dict[str, Any]:

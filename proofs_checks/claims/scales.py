@@ -26,6 +26,7 @@ from proofs_checks.jobs.pauses import pause_point
 BISECTIONS = 200  # of one piece, before the rest of it is left undecided
 BISECTIONS_WITHIN_BOUNDS = 4  # where it is probably the dimensions that are too loose
 BISECTIONS_ONCE_MIXED = 12  # true here and false there: the rest only refines the description
+SQUARING_DEPTH = 22  # until then, cuts towards 0 and infinity double their number of digits
 PLAIN_DEPTH = 2  # SymPy is slow to import, so plain bisection goes first
 TOLERANCE = Fraction(1, 10**12)  # maxima this close are one maximum
 
@@ -160,7 +161,11 @@ def _bisected(scales: Interval, depth: int) -> list[Interval]:
     if depth % 2 == 0:
         cut = simplest(low, high)
     elif high == INFINITY:
-        cut = Fraction(4 * math.ceil(low) + 1)
+        cut = Fraction(4 * math.ceil(low) ** (2 if depth < SQUARING_DEPTH else 1) + 1)
+    elif low == 0 and high < 1:
+        cut = Fraction(1, 2 * math.ceil(1 / high) ** (2 if depth < SQUARING_DEPTH else 1))
+    elif low and high > 16 * low:
+        cut = Fraction(low) * math.isqrt(high // low)
     else:
         third = Fraction(high - low) / 3
         cut = simplest(low + third, high - third)

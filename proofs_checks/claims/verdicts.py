@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from dims.exact import format_number
 from proofs_checks.claims.claim import Claim
@@ -18,16 +18,25 @@ from proofs_checks.claims.truth import Truth, why_undefined
 BISECTIONS_FOR_WORST_SCALE = 6
 RANGES_SHOWN = 3
 
+Word: TypeAlias = Literal["holds", "violated", "undecided"]
+_WORDS: dict[Truth, Word] = {
+    Truth.TRUE: "holds",
+    Truth.FALSE: "violated",
+    Truth.UNDEFINED: "undecided",
+    Truth.UNKNOWN: "undecided",
+}
+
 
 @dataclass(frozen=True)
 class Verdict:
     """`holds` and `violated` are proven. `reading` is at the worst scale that was found."""
 
     claim: Claim
-    verdict: Literal["holds", "violated", "undecided"]
+    verdict: Word
     reading: Reading | None = None
     reason: str = ""  # why it is undecided, or holds for want of a case
     scales: dict[Truth, list[Interval]] = field(default_factory=dict, repr=False)
+    pieces: Sequence[Piece] = field(default=(), repr=False)
     counts: bool = True  # False for a statement that is shown because it can fail
 
     def __bool__(self) -> bool:
@@ -38,14 +47,15 @@ class Verdict:
         return None if self.reading is None else self.reading.tightness
 
     def where(self, outcome: Truth) -> str:
-        ranges = [describe_scales(scales) for scales in self.scales.get(outcome, [])]
-        return " and ".join(ranges[:RANGES_SHOWN] + ["more"] * (len(ranges) > RANGES_SHOWN))
+        return _described(self.scales.get(outcome, []))
 
     def lines(self) -> list[str]:
         title = f"{self.claim.name}: {self.claim}" if self.claim.name else self.claim.text
         details = []
         if self.reading is not None and str(self.reading):
             tightness = self.tightness if self.verdict == "holds" else None
+            if tightness is not None and tightness < 1:
+                tightness = min(tightness, 0.999)  # rounding must not suggest equality
             lead = "" if tightness is None else f"tightness {tightness:.3g}: "
             details.append(f"{lead}{self.reading}")
         if self.reason:
@@ -82,41 +92,42 @@ def judge(claim: Claim, pieces: list[Piece]) -> tuple[Verdict, list[Piece]]:
         for part, outcome in sweep(claim.statement, piece):
             parts.setdefault(outcome, []).append((part, piece))
     scales = {t: _joined(part for part, _ in parts[t]) for t in Truth if t in parts}
-
-    def reading_at(outcome: Truth) -> Reading:
-        part, piece = parts[outcome][0]
-        return Reading(claim, member(part), piece.values)
-
-    def place(outcome: Truth) -> str:
-        where = Verdict(claim, "undecided", scales=scales).where(outcome)
-        return f" for {where}" if claim.has_scale else ""
-
-    reasons = []
+    places = {t: f" for {_described(scales[t])}" * claim.has_scale for t in scales}
+    # The outcome that matters most, with one scale that has it.
+    outcome = next(
+        t for t in (Truth.FALSE, Truth.UNKNOWN, Truth.UNDEFINED, Truth.TRUE) if t in parts
+    )
+    part, piece = parts[outcome][0]
+    reading: Reading | None = Reading(claim, member(part), piece.values)
+    reasons, loose = [], []
     if Truth.UNDEFINED in parts:
         part, piece = parts[Truth.UNDEFINED][0]
         why = why_undefined(claim.statement, Scope(part, piece.values))
-        reasons.append(f"undefined{place(Truth.UNDEFINED)}: {why}")
-    if Truth.FALSE in parts:
-        worst = _worst(claim, apply("not", claim.statement), pieces, _excesses(claim))
-        reading = worst or reading_at(Truth.FALSE)
-        return Verdict(claim, "violated", reading, "; ".join(reasons), scales), []
-    if Truth.UNKNOWN in parts:
-        unsettled = {id(piece): piece for _, piece in parts[Truth.UNKNOWN]}
+        reasons.append(f"undefined{places[Truth.UNDEFINED]}: {why}")
+    if outcome is Truth.FALSE:
+        reading = _worst(claim, apply("not", claim.statement), pieces, _excesses(claim)) or reading
+    elif outcome is Truth.UNKNOWN:
+        unsettled = {id(piece): piece for _, piece in parts[outcome]}
         loose = [piece for piece in unsettled.values() if not piece.is_known]
         cause = "the bounds do not settle it" if loose else "too close to decide"
-        reasons.append(cause + place(Truth.UNKNOWN))
-    if reasons:
-        reading = reading_at(Truth.UNKNOWN if Truth.UNKNOWN in parts else Truth.UNDEFINED)
-        verdict = Verdict(claim, "undecided", reading, "; ".join(reasons), scales)
-        return verdict, loose if Truth.UNKNOWN in parts else []
-    if all(t is Truth.FALSE for piece in pieces for _, t in sweep(claim.condition, piece)):
-        return Verdict(claim, "holds", None, "only because its condition is never met", scales), []
-    tightest = (
-        _worst(claim, claim.condition, pieces, _ratios(claim))
-        or _worst(claim, claim.condition, pieces, _excesses(claim))
-        or _worst(claim, claim.condition, pieces, [number(0)])
-    )
-    return Verdict(claim, "holds", tightest or reading_at(Truth.TRUE), "", scales), []
+        reasons.append(cause + places[outcome])
+    elif outcome is Truth.TRUE:
+        if all(t is Truth.FALSE for piece in pieces for _, t in sweep(claim.condition, piece)):
+            reading, reasons = None, ["only because its condition is never met"]
+        else:
+            reading = _tightest(claim, pieces) or reading
+    str(reading)  # its sides are worked out now, while the time limit applies
+    return Verdict(claim, _WORDS[outcome], reading, "; ".join(reasons), scales, pieces), loose
+
+
+def _tightest(claim: Claim, pieces: list[Piece]) -> Reading | None:
+    measures = _ratios(claim), _excesses(claim), [number(0)]
+    return next(filter(None, (_worst(claim, claim.condition, pieces, m) for m in measures)), None)
+
+
+def _described(ranges: list[Interval]) -> str:
+    shown = [describe_scales(scales) for scales in ranges[:RANGES_SHOWN]]
+    return " and ".join(shown + ["more"] * (len(ranges) > RANGES_SHOWN))
 
 
 def _excesses(claim: Claim) -> list[Node]:

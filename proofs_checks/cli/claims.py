@@ -85,22 +85,32 @@ def check(
         ),
     ] = None,
     every: Annotated[bool, typer.Option("--all", help="Show every claim that holds.")] = False,
+    draw: Annotated[
+        Path | None,
+        typer.Option(metavar="OUT", help="Plot tightness by scale: .svg, .pdf or .png."),
+    ] = None,
     time_limit: TimeLimit = None,
     workers: Workers = None,
     as_json: Json = False,
 ) -> None:
     """Test inequalities between dimensions on a class, at one scale or at all."""
-    from proofs_checks.claims.builtin import needs_rescaling
     from proofs_checks.claims.checking import as_claim
 
     for text in claim or ():
         as_claim(text)  # a mistyped claim should not wait for a large file
+    require_writable(draw, inputs=[source.name])
+    if draw is not None:
+        from dims.draw.style import format_of
+
+        format_of(draw)
+        if alpha is not None:
+            raise InputError("--draw shows all scales, so leave out --alpha")
     hypothesis_class = source.load()
     claims: list[Any] = list(claim or ())
     if lemma_2 is not None:
         if len(constants := lemma_2.split(",")) != 3:
             raise InputError("--lemma-2 takes c, C and the exponent, as in 1/2,2*e,1.01")
-        claims.append(proofs_checks.lemma_2(*constants, rescaled=needs_rescaling(hypothesis_class)))
+        claims.append(proofs_checks.lemma_2(*constants))
     result, interrupted = _even_if_interrupted(
         lambda: proofs_checks.check(
             hypothesis_class,
@@ -115,6 +125,9 @@ def check(
         print_json(result.to_json(), hypothesis_class)
     else:
         print_lines(result.lines(every=every), hypothesis_class)
+    if draw is not None and not interrupted:
+        result.draw(draw)
+        notify(f"wrote {draw}")
     _exit(result.verdict, interrupted)
 
 

@@ -18,7 +18,6 @@ from dims.measures import Measure
 from dims.result import Result
 from proofs_checks.claims.intervals import INFINITY, End, Interval, exactly
 from proofs_checks.claims.readings import Reading, as_float, brief
-from proofs_checks.claims.scales import exceeds
 from proofs_checks.hunting.goals import Goal
 
 ROWS_SHOWN = 32
@@ -169,20 +168,23 @@ class SearchResult:
         return [*lines, "Not proved smallest."]
 
     def _maximum(self, value: Interval) -> str:
-        if self.verdict != "exhausted":
-            return f"largest value found: {brief(value)} (stopped by {self.stopped_by})"
-        if not exceeds(self.bound, value.high):
-            return f"maximum {self._scope()}: {brief(value)}"
+        if self.verdict != "exhausted" or self.source != "enumeration":
+            stop = f" (stopped by {self.stopped_by})" if self.stopped_by else ""
+            return f"largest value found: {brief(value)}{stop}"
+        if self.bound <= value.high:
+            return f"maximum over the classes enumerated: {brief(value)}"
         cap = "" if self.bound == INFINITY else f", and at most {brief(exactly(self.bound))}"
-        return f"supremum {self._scope()}: at least {brief(value)}{cap}"
+        return f"supremum over the classes enumerated: at least {brief(value)}{cap}"
 
     def _nothing_found(self) -> list[str]:
         if self.verdict == "exhausted":
             return [f"none {self._scope()}, exhaustive"]
-        lines = [f"none found; stopped by {self.stopped_by}"]
+        lines = [f"none found, but stopped by {self.stopped_by}"]
         if self.undefined and self.goal.kind == "refute":
             classes = counted(self.undefined, "class", "classes")
-            lines.append(f"A side is undefined for {classes}; exclude that with 'if ...'.")
+            lines.append(
+                f"A side is undefined for {classes}; add 'if ...' to leave such cases out."
+            )
         if self.undecided:
             lines.append(f"{counted(self.undecided, 'class', 'classes')} could not be decided.")
         return lines

@@ -105,6 +105,7 @@ def test_values_outside_the_unit_interval_are_rescaled():
     for scaled, plain in zip(wide, check(unit, ["theorem-a", "lemma-2"]), strict=True):
         assert scaled.verdict == plain.verdict == "holds"
     assert wide[0].tightness == check(unit, "theorem-a")[0].tightness
+    assert check(unit.to_numpy() * 40, [theorem_a("1/4"), lemma_2(exponent=1)]).verdict == "holds"
     assert check(unit.to_numpy() * 40, theorem_a().text).verdict == "violated"
 
 

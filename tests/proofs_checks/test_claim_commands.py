@@ -46,6 +46,12 @@ def test_check_exit_status(run, options, status, verdicts):
     assert (found, [claim["verdict"] for claim in answer["claims"]]) == (status, verdicts)
 
 
+def test_check_draws_the_tightness(run, tmp_path):
+    assert run("check", "staircase:n=2,m=3", "--draw", "plot.svg")[0] == 0
+    assert (tmp_path / "plot.svg").read_text().count("stroke-dasharray") >= 3
+    assert run("check", "cube:n=2", "--claim", "vc <= n", "--draw", "flat.svg")[0] == 2
+
+
 def test_refute(run, tmp_path):
     status, answer = run("refute", "littlestone <= vc", "--points", "3", "--out", "found", "--json")
     assert (status, answer["verdict"], len(answer["counterexample"])) == (1, "refuted", 4)

@@ -173,6 +173,8 @@ def test_ties_are_decided(left, right):
         ("abs(a - 355/1130) > 0", "violated"),
         ("(a - 0.71234)^2 >= 1e-14", "violated"),
         ("sfat(a) <= ceil((1 - a)/(a - a/2)) if a < 1", "holds"),
+        ("a < 1e999", "violated"),
+        ("log2(1/a) <= 1000", "violated"),
         ("a^2 != 2", "undecided"),
         ("1/(a - 1/3) != 0", "undecided"),
         ("fat(a)/fat(a) <= 1", "undecided"),

@@ -77,8 +77,7 @@ def test_plausible_but_false(text, shape):
 def test_the_true_inequalities_survive():
     claims = [builtin.named(name) for name in builtin.NAMES if name != builtin.SLOGAN]
     for claim in claims:
-        points = 3 if "threshold" in claim.text or "dual" in claim.text else 4
-        assert refute(claim, points, levels=2, workers=1).verdict == "exhausted", claim
+        assert refute(claim, points=4, levels=2, workers=1).verdict == "exhausted", claim
 
 
 @pytest.mark.parametrize(
@@ -155,7 +154,8 @@ def test_maxima():
     assert (result.verdict, result.value, result.bound) == ("exhausted", 2, 2)
     # No scale attains this supremum, and the result must not say that one does.
     unattained = maximise("1 - a if sfat(a) >= 1", points=1, levels=2)
-    assert unattained.value < unattained.bound == 1
+    assert unattained.bound == 1
+    assert unattained.lines()[1].startswith("  supremum")
     assert maximise("1/(vc - vc)", points=1).example is None
 
 
