@@ -11,7 +11,6 @@ import numpy as np
 from dims.arrays import Array
 from dims.encoding import code_type, drop_unused
 from dims.equal_rows import Groups, dense_groups, sparse_groups
-from dims.equal_rows import row_keys as row_keys
 from dims.errors import TooLargeError
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
-from typing import Annotated, Any, Literal, Protocol, get_type_hints
+from typing import Annotated, Any, Literal, Protocol, TextIO, get_type_hints
 
 import typer
 
@@ -196,27 +196,27 @@ def report(
 def print_lines(lines: Iterable[str], hypothesis_class: HypothesisClass | None = None) -> None:
     """Print lines, after one on what was read. Control characters, newlines too, show as text."""
     described = [] if hypothesis_class is None else [hypothesis_class.describe()]
-    _write("".join(f"{printable(line)}\n" for line in (*described, *lines)))
+    _write(sys.stdout, "".join(f"{printable(line)}\n" for line in (*described, *lines)))
 
 
 def print_json(data: dict[str, Any], hypothesis_class: HypothesisClass | None = None) -> None:
     """Print one JSON object, with what was read under "class"."""
     if hypothesis_class is not None:
         data = {**data, "class": hypothesis_class.describe_json()}
-    _write(json.dumps(data, allow_nan=False) + "\n")
+    _write(sys.stdout, json.dumps(data, allow_nan=False) + "\n")
 
 
 def notify(message: str) -> None:
     """One line on standard error."""
-    print(printable(message), file=sys.stderr, flush=True)
+    _write(sys.stderr, f"{printable(message)}\n")
 
 
-def _write(text: str) -> None:
+def _write(stream: TextIO, text: str) -> None:
     try:
-        sys.stdout.write(text)
-        sys.stdout.flush()
+        stream.write(text)
+        stream.flush()
     except OSError as error:
         # Python flushes again at exit, which must not fail a second time.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         if not isinstance(error, BrokenPipeError):  # a reader may leave; the exit code stays true
             raise

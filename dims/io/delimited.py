@@ -27,6 +27,7 @@ from dims.io.trimming import SAMPLE_ROWS, Row
 SEPARATORS = "\t;|, "  # a later one may occur inside the cells of an earlier one
 SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 FEWEST_VERTICES_TO_ASK = 10
+BYTES_PER_BLOCK = 1 << 18
 
 _COMMENT = re.compile(r"\s*(#+|%+|//)( |$)")
 
@@ -166,14 +167,20 @@ def _single_digits(
 ) -> tuple[Array, list[str] | None] | None:
     """Cells of one digit stand at fixed places from the end of each line."""
     length = 2 * (width - named) - (not named)
-    if not length or min(map(len, lines)) < length:
+    if not length or not separator.isascii() or min(map(len, lines)) < length:
         return None
-    raw = "".join([line[-length:] for line in lines] if named else lines).encode()
-    if len(raw) != length * len(lines):
-        return None
-    characters = np.frombuffer(raw, np.uint8).reshape(-1, length)
-    digits = characters[:, int(named) :: 2] - np.uint8(ord("0"))
-    if digits.max() > 9 or (characters[:, 1 - named :: 2] != ord(separator)).any():
+    digits = np.empty((len(lines), width - named), np.uint8)
+    step = 1 + BYTES_PER_BLOCK // length
+    for start in range(0, len(lines), step):
+        block = lines[start : start + step]
+        raw = "".join([line[-length:] for line in block] if named else block).encode()
+        if len(raw) != length * len(block):
+            return None
+        characters = np.frombuffer(raw, np.uint8).reshape(-1, length)
+        digits[start : start + step] = characters[:, int(named) :: 2] - np.uint8(ord("0"))
+        if (characters[:, 1 - named :: 2] != ord(separator)).any():
+            return None
+    if digits.max() > 9:
         return None
     if not named:
         return digits, None

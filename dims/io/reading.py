@@ -95,6 +95,7 @@ def _read_class(data: bytes, where: str, hints: Hints) -> HypothesisClass:
         rows, notes = _sheet(data, hints)
         return read_table(rows, hints, notes=notes)
     text = _text(data, hints)
+    del data  # a large file should not be held three times over
     if where.lower().endswith((".json", ".jsonl")) or _is_json(text, where):
         return read_json(parse_json(text), hints)
     if re.search(r"\.(edges|edgelist)(\.gz)?$", where):

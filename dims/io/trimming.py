@@ -149,6 +149,9 @@ def _with_corner(rows: list[Row], hints: Hints) -> list[Row]:
     is_header = len(set(top)) == len(top) and (
         counts_up(top) if all(map(is_numeral, top)) else not any(map(_is_value, top))
     )
+    labels = {cell for row in body[:SAMPLE_ROWS] for cell in row.cells[1:]}
+    if not hints.names and any(cell in labels and not cell.isdigit() for cell in left):
+        return rows
     if not (hints.header or is_header) or not (hints.names or _may_be_names(left)):
         return rows
     if not (hints.names or counts_up(left)) and all(map(is_numeral, left)):

@@ -2,7 +2,6 @@
 
 import importlib
 import importlib.metadata
-import importlib.util
 import io
 import sys
 import traceback
@@ -59,8 +58,7 @@ def build_app() -> typer.Typer:
     app = typer.Typer(add_completion=False, no_args_is_help=True)
     app.callback()(_about)
     for module in COMMAND_MODULES:
-        if importlib.util.find_spec(module):
-            app.add_typer(importlib.import_module(module).app)
+        app.add_typer(importlib.import_module(module).app)
     return app
 
 
