@@ -36,7 +36,14 @@ MODES = {
         "LEAST_MEAN_ORBIT": 1.2,
     },
     "descent": {"FIRST_SLICE": 1, "SEARCH_PER_DESCENT": 0},
-    "coarse tables": {"FEW_LEVELS": 0, "LARGE_TABLE_WORDS": 0},
+    "coarse tables": {"FEW_LEVELS": 0, "LARGE_TABLE_WORDS": 0, "FIRST_RUNS": 2},
+    "runs of levels": {
+        **PAUSES,
+        "FEW_LEVELS": 0,
+        "FIRST_RUNS": 2,
+        "SAMPLE": 1,
+        "MOST_CHECKING": 1e9,
+    },
     "sparse": {},
     "sparse batches": {
         "FIRST_BATCH": 2,
@@ -69,7 +76,7 @@ def structured_class(seed: int) -> tuple[np.ndarray, int]:
     points, levels = int(rng.integers(4, 17)), int(rng.integers(2, 10))
     few = max(points // 2, 2)
     gap = int(rng.integers(1, levels // 2 + 2))
-    match seed % 10:
+    match seed % 11:
         case 0:
             return instances.coins(rows, points, rng.choice([0.1, 0.3, 0.5]), seed), 1
         case 1:
@@ -91,6 +98,8 @@ def structured_class(seed: int) -> tuple[np.ndarray, int]:
             return instances.walks(min(rows, 450), few, levels, seed), gap
         case 8:
             return instances.ramps(min(rows, 130), few, 3, 2 * levels, seed), 2 * gap
+        case 9:  # nearly all values distinct
+            return instances.noise(min(rows, 40), min(few, 4), 100, seed), int(rng.integers(1, 60))
         case _:  # many values, with every order of the points
             words = rng.integers(0, levels + 1, (int(rng.integers(1, 7)), 4))
             orders = itertools.permutations(range(4))

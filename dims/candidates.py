@@ -104,7 +104,7 @@ def pair_count(counted: Tally, least: int) -> int:
 
 def thinned(listed: Candidates, per_point: int) -> Candidates:
     """The most balanced split of each of `per_point` runs at each point. It can only lose."""
-    starts = _runs(listed.splits.point, per_point)
+    starts = run_starts(listed.splits.point, per_point)
     ranked = listed.balance << 32 | np.arange(len(listed.balance))
     return listed.take(np.maximum.reduceat(ranked, starts) & 0xFFFFFFFF)
 
@@ -112,11 +112,12 @@ def thinned(listed: Candidates, per_point: int) -> Candidates:
 def relaxed(listed: Candidates, per_point: int) -> Splits:
     """For each such run of ordered splits, one whose sides hold all theirs. It can only gain."""
     point, below, above = listed.splits
-    starts = _runs(point, per_point)
+    starts = run_starts(point, per_point)
     return Splits(point[starts], np.maximum.reduceat(below, starts), above[starts])
 
 
-def _runs(point: Ints, per_point: int) -> Ints:
+def run_starts(point: Ints, per_point: int) -> Ints:
+    """Cuts the splits of each point into at most `per_point` runs of about equal length."""
     run = point * per_point + _ranks(point) * per_point // np.bincount(point)[point]
     return np.flatnonzero(np.diff(run, prepend=-1))
 

@@ -24,17 +24,17 @@ class Resolutions:
     """Lists the splits once, and packs each table when it is first asked for."""
 
     def __init__(self, codes: Array, labels: Labels, rule: SplitRule, least: int = 1) -> None:
-        self._codes, self._labels, self._rule = codes, labels, rule
+        self.codes, self._labels, self._rule = codes, labels, rule
         self._least = least
         self._one_plane = has_one_plane(labels, rule)
         self._tables: dict[tuple[str, int], PackedSplits] = {}
 
     @cached_property
     def _tally(self) -> candidates.Tally:
-        return candidates.tally(DenseCells(self._codes), len(self._labels))
+        return candidates.tally(DenseCells(self.codes), len(self._labels))
 
     @cached_property
-    def _listed(self) -> candidates.Candidates:
+    def listed(self) -> candidates.Candidates:
         return candidates.candidates(self._tally, self._labels, self._rule, self._least)
 
     @cached_property
@@ -49,16 +49,16 @@ class Resolutions:
         """The most splits at one point."""
         if self._one_plane:
             return 1
-        return MAX_PAIRS if self._too_many_pairs else self._listed.most_at_a_point
+        return MAX_PAIRS if self._too_many_pairs else self.listed.most_at_a_point
 
     def words(self, per_point: int | None = None) -> int:
         """The size of the full table, or a bound on that of a coarse one."""
-        rows, points = self._codes.shape
+        rows, points = self.codes.shape
         if self._one_plane:
             return table_words(rows, points, 1)
         if per_point is not None or self._too_many_pairs:
             return table_words(rows, points * (per_point or self.levels), 2)
-        return table_words(rows, len(self._listed.balance), 2)
+        return table_words(rows, len(self.listed.balance), 2)
 
     @cached_property
     def fits(self) -> bool:
@@ -67,7 +67,7 @@ class Resolutions:
 
     def with_sides_of(self, least: int) -> Resolutions:
         """The same for the splits with `least` rows on each side."""
-        fewer = Resolutions(self._codes, self._labels, self._rule, least)
+        fewer = Resolutions(self.codes, self._labels, self._rule, least)
         fewer._tally = self._tally
         return fewer
 
@@ -79,7 +79,7 @@ class Resolutions:
     def full(self) -> Question[PackedSplits]:
         if self._one_plane:
             if ("full", 0) not in self._tables:
-                self._tables["full", 0] = PackedSplits.of_bits(self._codes)
+                self._tables["full", 0] = PackedSplits.of_bits(self.codes)
             return self._tables["full", 0]
         return (yield from self._packed("full", 0))
 
@@ -93,19 +93,19 @@ class Resolutions:
 
     def _packed(self, kind: str, per_point: int) -> Question[PackedSplits]:
         if (kind, per_point) not in self._tables:
-            packed = PackedSplits(len(self._codes), self._splits(kind, per_point), 2)
-            yield from packed.fill(self._codes, self._rule)
+            packed = PackedSplits(len(self.codes), self._splits(kind, per_point), 2)
+            yield from packed.fill(self.codes, self._rule)
             self._tables[kind, per_point] = packed
         return self._tables[kind, per_point]
 
     def _splits(self, kind: str, per_point: int) -> Splits:
         if kind == "full":
-            return self._listed.splits
+            return self.listed.splits
         if kind == "relaxed":
-            return candidates.relaxed(self._listed, per_point)
+            return candidates.relaxed(self.listed, per_point)
         if self._rule.kind == "pair":
             most_labels = int((2 * per_point) ** 0.5 + 1)
             return candidates.candidates(
                 self._tally, self._labels, self._rule, self._least, most_labels
             )[0]
-        return candidates.thinned(self._listed, per_point).splits
+        return candidates.thinned(self.listed, per_point).splits

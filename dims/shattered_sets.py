@@ -8,19 +8,25 @@ from itertools import pairwise
 import numpy as np
 
 from dims.arrays import Array, Ints
+from dims.candidates import run_starts
 from dims.cells import SparseCells
 from dims.hypothesis_class import HypothesisClass
 from dims.labels import Labels
 from dims.overlaps import overlapping
 from dims.resolutions import Resolutions
 from dims.run import Budget
-from dims.search.packed import PackedSplits
+from dims.search.levels import LevelSearch
+from dims.search.packed import MAX_TABLE_WORDS, PackedSplits
 from dims.search.questions import PYTHON_STEP, OutOfRoom, Question
+from dims.search.set_search import Attempt
 from dims.search.table_sets import TableSets
 from dims.splits import SplitRule, Splits
 from dims.witnesses import ShatteredSet
 
 FEW_LEVELS = 16  # with no more splits at a point, coarse tables cost more than they save
+FIRST_RUNS = 8  # per point
+SAMPLE = 1 << 23
+MOST_CHECKING = 0.9
 FIRST_BATCH = 64  # points of a sparse class
 BATCH_CELLS = 1 << 25
 NEIGHBOURHOOD_POINTS = 512
@@ -64,24 +70,54 @@ class _DenseSets:
         self._tables = Resolutions(codes, labels, rule)
         self._rule, self._budget, self._first_point = rule, budget, first_point
         self._searches: dict[PackedSplits, TableSets] = {}
+        self._level_searches: dict[int, LevelSearch] = {}
 
     def find(self, size: int) -> Question[Splits | None]:
-        tables, ordered = self._tables, self._rule.kind == "order"
+        tables = self._tables
+        many_levels = tables.levels > FEW_LEVELS or not tables.fits
+        if many_levels and self._rule.kind == "order":
+            return (yield from self._find_in_runs(size))
         if not tables.fits:
             tables = tables.with_sides_of(1 << (size - 1))
-        for per_point in tables.coarse() if tables.levels > FEW_LEVELS else ():
+        for per_point in tables.coarse() if many_levels else ():
             if (found := (yield from self._find_in(tables.thinned(per_point), size))) is not None:
                 return found
-            if ordered and (yield from self._find_in(tables.relaxed(per_point), size)) is None:
-                return None
         if not tables.fits:
             raise OutOfRoom
+        return (yield from self._find_in(tables.full(), size))
+
+    def _find_in_runs(self, size: int) -> Question[Splits | None]:
+        """Runs get shorter while checking the levels inside them takes nearly all the work."""
+        tables, splits = self._tables, self._tables.listed.splits
+        for per_point in (1, FIRST_RUNS // 2):
+            found = yield from self._find_in(tables.thinned(per_point), size)
+            if found is not None or size == 1:
+                return found
+        per_point = FIRST_RUNS
+        while not tables.fits or 2 * per_point <= tables.levels:
+            if per_point not in self._level_searches:
+                runs, starts = (
+                    (yield from tables.relaxed(per_point)),
+                    run_starts(splits.point, per_point),
+                )
+                self._level_searches[per_point] = LevelSearch(runs, splits, starts, tables.codes)
+            search = self._level_searches[per_point]
+            count = int(np.count_nonzero(search.balance >= 1 << (size - 1)))
+            if count < size:
+                return None
+            attempt = Attempt(search, size, count, 0, self._budget)
+            per_point *= 2
+            too_long = attempt.sample(SAMPLE) > MOST_CHECKING
+            if attempt.finished or not too_long or tables.words(per_point) > MAX_TABLE_WORDS:
+                positions = yield from attempt.finish()
+                return None if positions is None else splits.take(positions)
+            yield SAMPLE
         return (yield from self._find_in(tables.full(), size))
 
     def _find_in(self, table: Question[PackedSplits], size: int) -> Question[Splits | None]:
         packed = yield from table
         search = self._searches.get(packed) or TableSets(packed, self._budget, self._first_point)
-        if self._tables.fits:  # otherwise each size has tables of its own
+        if self._tables.fits or self._rule.kind == "order":  # or else the table is for one size
             self._searches[packed] = search
         found = yield from search.find(size)
         return None if found is None else packed.splits.take(found)

@@ -30,7 +30,7 @@ def find(packed: PackedSplits, target: int) -> Question[Ints | None]:
         if len(chosen) == target:
             banned[chosen.pop(0)] = True  # or it would come straight back
         sizes = np.arange(packed.rows + 1)
-        missing = (1 - 0.5 ** (target - len(chosen) - 1)) ** sizes
+        missing: Floats = np.power(1 - 0.5 ** (target - len(chosen) - 1), sizes)
         if len(chosen) + 1 == target:  # a pattern with one row is the next to be lost
             missing += 0.25**sizes / (4 << target)
         costs = _costs(packed, chosen, missing)
@@ -43,7 +43,8 @@ def find(packed: PackedSplits, target: int) -> Question[Ints | None]:
 
 
 def _step_work(packed: PackedSplits, target: int) -> int:
-    return PYTHON_STEP // 8 + packed.words[0].size * (packed.rows // LANES + (1 << target))
+    bitsets = packed.words.size // len(packed.words)
+    return PYTHON_STEP // 8 + bitsets * (packed.rows // LANES + (1 << target))
 
 
 def _costs(packed: PackedSplits, chosen: list[int], cost_of_size: Floats) -> Floats:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -14,6 +16,16 @@ from dims.search.packed import word_count
 from dims.search.questions import FIRST_SLICE, SLICE, Question, in_rounds, thread_count
 from dims.search.tables import padded_size
 
+Advance: TypeAlias = Callable[[Array, Array, int, Ints], int]
+
+
+class _Worker(NamedTuple):
+    advance: Advance
+    nodes: Array
+    state: Array
+    found: Ints
+    space: Ints
+
 
 def node_words(table: Ints, candidates: int, cells: int) -> int:
     """The most that one node can need."""
@@ -24,7 +36,8 @@ def node_words(table: Ints, candidates: int, cells: int) -> int:
 
 
 def worker_words(table: Ints, candidates: int, cells: int, target: int) -> int:
-    return node_words(table, candidates, cells << (target - 1)) * (target - 1) + 2 * table[0].size
+    scratch = 2 * table.size // len(table)
+    return scratch + node_words(table, candidates, cells << (target - 1)) * (target - 1)
 
 
 def shared_words(candidates: int, stride: int) -> int:
@@ -40,6 +53,10 @@ class SetSearch:
         self.root = np.empty(1, sets.NODE)
         self.space = np.empty(node_words(table, len(order), len(masks)), np.int64)
         sets.load_root(table, order, masks, self.space, self.root)
+
+    def advancer(self, target: int) -> Advance:
+        """The kernel for one worker."""
+        return sets.advance
 
 
 class Attempt:
@@ -63,8 +80,14 @@ class Attempt:
     def expected_work(self) -> float:
         """A rough estimate from the first slice, which is the same on every run."""
         count, _, target = self._goal
-        reached = int(self._workers[0][0]["child"][0]) + 1
+        reached = int(self._workers[0].nodes["child"][0]) + 1
         return FIRST_SLICE * float(count / reached) ** min(target, 4)
+
+    def sample(self, work: int) -> float:
+        """Go on alone for `work`, and return the share of it that went into checking sets."""
+        if not self.finished:
+            self.finished = self._advance(0, work)
+        return float(self._workers[0].state["caller_work"].item()) / (FIRST_SLICE + work)
 
     def finish(self) -> Question[Ints | None]:
         if not self.finished:
@@ -78,16 +101,16 @@ class Attempt:
     def found(self) -> Ints | None:
         return self._found[min(self._found)] if self._found else None
 
-    def _new_worker(self) -> tuple[Array, Array, Ints, Ints]:
+    def _new_worker(self) -> _Worker:
         target, search = self._goal[2], self._search
         nodes, state = np.empty(target, sets.NODE), np.empty(1, sets.WORKER)
         space = np.empty(self._words, np.int64)
         sets.begin(search.root, search.table, *self._goal, self._shared, space, nodes, state)
-        return nodes, state, np.empty(target, np.int64), space
+        return _Worker(search.advancer(target), nodes, state, np.empty(target, np.int64), space)
 
     def _advance(self, index: int, allowance: int) -> bool:
-        nodes, state, found, _ = self._workers[index]
-        status = sets.advance(nodes, state, allowance, found)
+        advance, nodes, state, found, _ = self._workers[index]
+        status = advance(nodes, state, allowance, found)
         if status == sets.FOUND:
             self._found[state["ticket"].item()] = found
         return status != sets.RUNNING

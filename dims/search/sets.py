@@ -63,6 +63,10 @@ WORKER = record_type("""
     first_root  the root's children before this one are left out
     helping     whether this thread has come to join the others
     ticket      of the current set
+    is_final    whether a set that is found ends the search, or the caller may turn it down
+    allowance   what was left of it when the last set was found
+    caller_work the work that the caller has spent on those sets
+    rest        how many words of `alive` may hold last members of more such sets
     mask        address: scratch for a set of rows
     alive       address: scratch for a set of candidates
     kept        address: the same
@@ -107,7 +111,8 @@ def begin(
     `shared` is the same for all workers, and starts as zeros.
     """
     worker, node = state[0], nodes[0]
-    worker.level = worker.helping = worker.ticket = 0
+    worker.level = worker.helping = worker.ticket = worker.rest = 0
+    worker.is_final, worker.caller_work = 1, 0
     worker.target, worker.planes = target, table.shape[1]
     worker.first_root = max(first_root, target - 1)
     nodes[0] = root[0]
@@ -135,19 +140,32 @@ def advance(nodes: Array, state: Array, allowance: int, found: Ints) -> int:
                 return EXHAUSTED
             worker.level -= 1
             continue
-        if atomic_load(at(worker.best), 0) + NO_TICKET < worker.ticket:
+        if is_overtaken(worker):
             return EXHAUSTED
         more = worker.target - level - 1
         viable, work = _narrow(node, nodes[max(level - 1, 0)], worker, child, more)
         allowance -= work
         if viable and more == 1:
-            atomic_min(at(worker.best), 0, worker.ticket - NO_TICKET)
-            _read_set(nodes, worker, found)
+            if worker.is_final:
+                accept(worker)
+            worker.allowance, worker.rest = allowance, words_for(child)
+            next_set(nodes, worker, found)
             return FOUND
         if viable and _keep_cliques(node, worker, child, more):
             _descend(node, nodes[level + 1], worker, child, more)
             worker.level += 1
     return RUNNING
+
+
+@helper
+def accept(worker: Record) -> None:
+    """Tell the other threads that later tickets are no longer needed."""
+    atomic_min(at(worker.best), 0, worker.ticket - NO_TICKET)
+
+
+@helper
+def is_overtaken(worker: Record) -> bool:
+    return bool(atomic_load(at(worker.best), 0) + NO_TICKET < worker.ticket)
 
 
 @helper
@@ -365,13 +383,18 @@ def _add_cell(node: Record, table: int, stride: int, planes: int, mask: int, wor
 
 
 @helper
-def _read_set(nodes: Array, worker: Record, found: Ints) -> None:
-    """The current child at each level, and the first live candidate, as splits of the table."""
-    word = 0
-    while not at(worker.alive)[word]:
+def next_set(nodes: Array, worker: Record, found: Ints) -> bool:
+    """After FOUND: read out the children and one more live candidate, if any, as splits."""
+    alive, word = at(worker.alive), 0
+    while word < worker.rest and not alive[word]:
         word += 1
-    found[worker.target - 1] = 64 * word + lowest_bit(at(worker.alive)[word])
+    if word == worker.rest:
+        worker.rest = 0
+        return False
+    found[worker.target - 1] = 64 * word + lowest_bit(alive[word])
+    alive[word] &= alive[word] - 1
     for level in range(worker.level, -1, -1):
         found[level] = nodes[level].child
         for deeper in range(level, worker.target):
             found[deeper] = at(nodes[level].members)[found[deeper]]
+    return True

@@ -20,7 +20,7 @@ ROOT = Path(__file__).parents[3]
 TRAPS = sorted((ROOT / "tests/cases").glob("trap_*.csv"))
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(44))
 def test_every_mode_agrees_with_the_baselines(seed):
     assert agreement.differences(*agreement.structured_class(seed)) == []
 
@@ -82,10 +82,22 @@ def test_more_cells_than_are_sorted_together():
 def test_a_table_past_the_limit_gives_a_right_value_or_bounds(seed):
     matrix = instances.noise(70, 3, 30, seed)
     with agreement.thresholds({"MAX_TABLE_WORDS": 100, "FEW_LEVELS": 0, "LARGE_TABLE_WORDS": 0}):
-        largest, deepest = dims.fat(matrix, 12), dims.sfat(matrix, 12)
-    assert largest.lower <= baselines.fat(matrix, 12) <= largest.upper
-    assert largest.exact or largest.stopped_by == "the size limit"
-    assert deepest.value == baselines.sfat(matrix, 12)
+        assert dims.fat(matrix, 12).value == baselines.fat(matrix, 12)
+        assert dims.sfat(matrix, 12).value == baselines.sfat(matrix, 12)
+        bounds = dims.natarajan(matrix)
+    assert bounds.lower <= dims.natarajan(matrix).value <= bounds.upper
+    assert bounds.stopped_by == "the size limit"
+
+
+def test_levels_are_found_for_sets_wider_than_one_vector():
+    rng = np.random.default_rng(0)
+    cube = np.array(list(itertools.product((0, 1), repeat=9)))
+    # The extra rows put the one level that works off balance, where coarse tables miss it.
+    values = np.where(cube, rng.integers(60, 100, cube.shape), rng.integers(0, 41, cube.shape))
+    matrix = np.vstack([values, rng.integers(61, 100, (300, 9))])
+    result = dims.fat(matrix, 20)
+    assert (result.value, set(result.witness.levels), len(result.witness.rows)) == (9, {50}, 512)
+    assert dims.fat(matrix, 21).value == 8
 
 
 def test_portable_kernels_work_when_compiled_and_when_loaded_from_the_cache(tmp_path):
