@@ -104,6 +104,8 @@ def _from_mapping(mapping: dict[str, Any], hints: Hints) -> HypothesisClass:
     inner_names = None if inner is None else as_names(inner)
     if _keys_are_hypotheses(keys, inner, hints):
         return HypothesisClass(values, as_names(keys), inner_names, notes=["keys name hypotheses"])
+    if len(keys) > 1 and keys[0].lower() in ("index", "id", "name") and hints.names is None:
+        inner_names, keys, values = _names(values[0]), keys[1:], values[1:]
     rows = [list(row) for row in zip(*values, strict=True)]
     return HypothesisClass(rows, inner_names, as_names(keys), notes=["keys name points"])
 

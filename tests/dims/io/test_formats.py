@@ -41,13 +41,14 @@ def workbook(**sheets):
         saved(lambda file: FRAME.to_excel(file, startrow=2, startcol=1)),
         FRAME.to_json(),
         FRAME.to_json(orient="index"),
+        FRAME.reset_index().to_json(),
         FRAME.to_json(orient="split"),
         FRAME.reset_index().to_json(orient="records"),
         FRAME.reset_index().to_json(orient="records", lines=True),
         json.dumps({"hypotheses": ["h1", "h2"], "points": ["a", "b", "c"], "rows": ROWS}),
         json.dumps([["", "a", "b", "c"], ["h1", *ROWS[0]], ["h2", *ROWS[1]]]),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_formats_with_names(data):
     H = read(data)
