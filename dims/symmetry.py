@@ -9,20 +9,22 @@ from typing import Any
 import numpy as np
 
 from dims.arrays import Array, Ints
+from dims.equal_rows import dense_groups
 
 # BLISS cannot be paused, so it gets no matrix on which it could outlast a time limit by much.
 MAX_CELLS = 600_000
-MAX_LINES = 4_000
+MAX_COLUMNS = 1_024
+REFINEMENTS = 8
 
 
 def affordable(rows: int, columns: int) -> bool:
     """Whether a matrix of this shape is small enough for `Symmetries`."""
-    return rows * columns <= MAX_CELLS and rows + columns <= MAX_LINES
+    return rows * columns <= MAX_CELLS and columns <= MAX_COLUMNS
 
 
 def expected_seconds(rows: int, columns: int) -> float:
     """Roughly what one call of `Symmetries.orbits` takes, from the shape alone."""
-    return 5e-4 + 2e-7 * rows * columns
+    return 5e-4 + 3e-7 * rows * columns
 
 
 class Symmetries:
@@ -53,9 +55,11 @@ class Symmetries:
         parents = [self._known[key] for x in fixed if (key := fixed - {x}) in self._known]
         if not len(least) or any(np.array_equal(parent, least) for parent in parents):
             return least
-        graph, colours = self._graph
-        colours = colours.copy()
+        edges, colours = self._edges[0], self._edges[1].copy()
         colours[sorted(fixed)] = colours.max() + 1 + np.arange(len(fixed))
+        if _told_apart(edges, colours, len(least)):
+            return least
+        graph = self._graph
         images = [moved[: len(least)] for moved in graph.automorphism_group(color=colours.tolist())]
         targets = np.array(images, np.int64).ravel()
         moves = np.c_[np.tile(least, len(images)), targets]
@@ -65,16 +69,21 @@ class Symmetries:
         return least
 
     @cached_property
-    def _graph(self) -> tuple[Any, Ints]:
-        """Vertices are the columns, then the rows, then each column's values; and their colours."""
-        rows, columns = self._codes.shape
-        codes = self._codes.astype(np.int64)
+    def _graph(self) -> Any:
+        return _graph_of(len(self._edges[1]), self._edges[0])
+
+    @cached_property
+    def _edges(self) -> tuple[Ints, Ints]:
+        """The edges, and the colours of the vertices: columns, rows, then each column's values."""
+        first, copy_of = dense_groups(self._codes, binary=False)
+        codes = self._codes[first].astype(np.int64)  # BLISS is slow to permute equal rows
+        rows, columns = codes.shape
         span = int(codes.max(initial=0)) + 1
-        kinds = np.repeat([0, 1], [columns, rows])
+        kinds = np.r_[np.zeros(columns, np.int64), np.bincount(copy_of)]
         usual = np.bincount(codes.ravel(), minlength=1).argmax()  # it goes without saying
         if span <= 2 and not self._relabel:
             row, column = np.nonzero(codes != usual)
-            return _graph_of(len(kinds), np.c_[column, columns + row]), kinds
+            return np.c_[column, columns + row], kinds
         keys, part, sizes = np.unique(
             codes + span * np.arange(columns), return_inverse=True, return_counts=True
         )
@@ -88,8 +97,31 @@ class Symmetries:
         edges = np.r_[
             np.c_[owner[listed], vertex[listed]], np.c_[vertex[part[row, column]], columns + row]
         ]
-        colours = np.r_[kinds, 2 + value[listed]]
-        return _graph_of(len(colours), edges), colours
+        return edges, np.r_[kinds, kinds.max() + 1 + value[listed]]
+
+
+def _told_apart(edges: Ints, colours: Ints, columns: int) -> bool:
+    """Whether a few rounds of colour refinement give each column a colour of its own.
+
+    Then no symmetry moves one. That is the usual case, and it is quicker than even loading igraph.
+    """
+    tails, heads = np.ascontiguousarray(edges.T)
+    rng, count = np.random.default_rng(0), 0
+    for _ in range(REFINEMENTS):
+        distinct, colours = np.unique(colours, return_inverse=True)
+        if len(distinct) == count:
+            break
+        count = len(distinct)
+        own, shown = rng.integers(1 << 30, size=(2, count))[:, colours].astype(
+            float
+        )  # sums exactly
+        around = np.bincount(tails, shown[heads], len(own)) + np.bincount(
+            heads, shown[tails], len(own)
+        )
+        colours = (own + around).astype(np.int64)
+        if len(np.unique(colours[:columns])) == columns:
+            return True
+    return False
 
 
 def _graph_of(vertices: int, edges: Ints) -> Any:

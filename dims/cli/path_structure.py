@@ -12,7 +12,7 @@ from dims.cli.name_lists import named
 from dims.errors import InputError
 from dims.hypothesis_class import HypothesisClass
 from dims.io.hints import Hints
-from dims.io.reading import _contents, _read_graph
+from dims.io.reading import read_graph
 from dims.result import json_name
 from dims.run import Options
 from dims.structure.paths import colliding_paths, path_structure
@@ -72,11 +72,7 @@ def run_on_graph(
 
 def _read(source: Source, undirected: bool) -> Any:
     hints = Hints(source.header, source.names, source.separator, source.decimal, source.sheet)
-    try:
-        file = sys.stdin.buffer if source.name == "-" else source.name
-        nodes, pairs = _read_graph(_contents(file), hints)
-    except InputError as error:
-        raise type(error)(f"{source.name}: {error}") from None
+    nodes, pairs = read_graph(sys.stdin.buffer if source.name == "-" else source.name, hints)
     require_few_edges(len(pairs) // 2)  # a file may list each edge both ways
     edges = [(nodes[tail], nodes[head]) for tail, head in pairs.tolist()]
     return nx.Graph(edges) if undirected else nx.DiGraph(edges)

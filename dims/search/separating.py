@@ -3,6 +3,7 @@
 Each node knows some pairs of rows that its columns leave equal, as the sets of columns on which
 they differ. One column of the smallest set must be chosen, so the node branches on those. The
 cells of the row partition give a counting bound, and new pairs when the known ones run short.
+The sets give a packing bound and a Lagrangian bound.
 Work is counted in units of about a nanosecond.
 """
 
@@ -16,11 +17,13 @@ from dims.arrays import Array, Bools, Ints
 from dims.search.bits import atomic_add, atomic_load, atomic_min, lowest_bit, popcount
 from dims.search.jit import helper, kernel
 from dims.search.separating_cells import difference, refine
+from dims.search.separating_prices import raise_prices
 
 PAUSED, FOUND, EXHAUSTED = range(3)
 NEXT_TASK, FIRST_FIND = range(2)  # the words that threads share
 BLOCK = 16  # sets that are tested side by side; each list has this much room after its end
 FEW_SETS = 8  # a shorter list is filled again from the cells
+PRICE_STEPS, PRICE_WORK = 24, 50_000_000  # the most that a node spends on its prices
 _BLOCKED = 1 << 30
 
 CURSOR = np.dtype(
@@ -32,6 +35,7 @@ CURSOR = np.dtype(
             "opened",  # whether this node has listed its branches
             "refined",  # the deepest level whose cells are up to date
             "counting_from",  # with fewer columns to go, the counting bound is not worth its cost
+            "pricing_from",  # and likewise the Lagrangian bound
             "task_level",  # the nodes of this level are the tasks that threads share out
             "passed",  # the number of tasks met so far
             "task",  # the number of the task that this thread claimed last
@@ -51,13 +55,14 @@ class Columns(NamedTuple):
 
 
 class Stack(NamedTuple):
-    """One thread's path from the root. Every array but the last three is indexed by level."""
+    """One thread's path from the root. Every array but the last four is indexed by level."""
 
     chosen: Ints  # the column that leads to the next level
     allowed: Ints  # (levels, words) the columns that may still be chosen
     branches: Ints  # (levels, words) the columns yet to be tried
     degree: Array  # (levels, columns) how many of the sets each branch hits
     sets: Ints  # (levels, words, capacity + BLOCK) the sets that are not hit
+    prices: Ints  # (levels, capacity) their prices in the Lagrangian bound
     count: Ints  # the number of those sets
     complete: Bools  # whether hitting them is known to be enough
     rows: Array  # (levels, rows) the cells
@@ -65,6 +70,7 @@ class Stack(NamedTuple):
     active: Ints  # the number of rows in the cells
     largest: Ints  # the size of the largest cell
     sizes: Ints  # scratch, one per set
+    load: Ints  # scratch, one per column
     tally: Array  # scratch of `refine`
     cursor: Array  # one CURSOR record
 
@@ -123,19 +129,26 @@ def _take_branch(stack: Stack, level: int) -> int:
 @helper
 def _descend(stack: Stack, cursor: Any, column: int) -> None:
     level = cursor.level
-    holding, bit = stack.sets[level, column >> 6], column & 63
-    kept = np.uint64(0)
+    holding, bit, kept = stack.sets[level, column >> 6][: stack.count[level]], column & 63, 0
     for word in range(stack.sets.shape[1]):
-        before, after = stack.sets[level, word], stack.sets[level + 1, word]
-        kept = np.uint64(0)
-        for index in range(stack.count[level]):
-            after[kept] = before[index]
-            kept += np.uint64(~holding[index] >> bit & 1)
+        kept = _filter(stack.sets[level, word], stack.sets[level + 1, word], holding, bit)
         stack.allowed[level + 1, word] = stack.allowed[level, word]
+    if cursor.size - level > cursor.pricing_from:
+        _filter(stack.prices[level], stack.prices[level + 1], holding, bit)
     stack.chosen[level], stack.count[level + 1] = column, kept
     stack.complete[level + 1] = stack.complete[level]
     cursor.work += stack.sets.shape[1] * stack.count[level] // 2
     cursor.level, cursor.opened, cursor.refined = level + 1, 0, min(cursor.refined, level)
+
+
+@helper
+def _filter(before: Ints, after: Ints, holding: Ints, bit: int) -> int:
+    """Copy the entries of the sets that lack this bit of `holding`, and count them."""
+    kept = 0
+    for index in range(len(holding)):
+        after[np.uint64(kept)] = before[index]
+        kept += ~holding[index] >> bit & 1
+    return kept
 
 
 @helper
@@ -148,14 +161,19 @@ def _open(columns: Columns, stack: Stack, cursor: Any) -> bool:
     short = stack.count[level] < (FEW_SETS if left else 1) and not stack.complete[level]
     if short or left >= cursor.counting_from:
         _update_cells(columns, stack, cursor)
-        if _too_few_patterns(columns.arity, stack.allowed[level], left, stack.largest[level]):
+        largest = stack.largest[level]
+        if _patterns(columns.arity, stack.allowed[level], left, largest) < largest:
             return False
+        if left >= cursor.counting_from:
+            _drop_lopsided(columns, stack, cursor)
         if short:
             _list_pairs(columns.planes, stack, cursor)
     if stack.count[level] == 0:
         return True
     if left == 0:
         return False
+    if left >= cursor.pricing_from:
+        _price(stack, cursor)
     smallest = _smallest_set(stack, cursor)
     if left > 2 and _too_many_disjoint(stack, cursor, smallest):
         return False
@@ -181,8 +199,8 @@ def _update_cells(columns: Columns, stack: Stack, cursor: Any) -> None:
 
 
 @helper
-def _too_few_patterns(arity: Ints, allowed: Ints, left: int, largest: int) -> bool:
-    """Counting bound: the rows of a cell need different patterns on the columns to come."""
+def _patterns(arity: Ints, allowed: Ints, left: int, largest: int) -> int:
+    """Counting bound: the most rows that `left` columns can separate, if less than `largest`."""
     patterns = 1
     for word in range(len(allowed)):
         candidates = allowed[word]
@@ -190,7 +208,44 @@ def _too_few_patterns(arity: Ints, allowed: Ints, left: int, largest: int) -> bo
             patterns *= arity[64 * word + lowest_bit(candidates)]
             candidates &= candidates - 1
             left -= 1
-    return patterns < largest
+    return patterns
+
+
+@helper
+def _drop_lopsided(columns: Columns, stack: Stack, cursor: Any) -> None:
+    """Disallow each column that leaves more rows together than the other columns can separate."""
+    level, tally = cursor.level, stack.tally[0]
+    rows, ends, allowed = stack.rows[level], stack.ends[level], stack.allowed[level]
+    room = _patterns(columns.arity, allowed, cursor.size - level - 1, stack.largest[level])
+    start = 0 if 2 * stack.largest[level] > 3 * room else stack.active[level]
+    while start < stack.active[level]:
+        cell = rows[start : ends[start]]
+        start = ends[start]
+        for word in range(len(allowed) if 2 * len(cell) > 3 * room else 0):  # else few would go
+            candidates = allowed[word]
+            while candidates:
+                bit = lowest_bit(candidates)
+                candidates &= candidates - 1
+                codes, fullest = columns.codes[64 * word + bit], 0
+                for row in cell:
+                    tally[codes[row]] += 1
+                for row in cell:
+                    fullest, tally[codes[row]] = max(fullest, tally[codes[row]]), 0
+                allowed[word] ^= np.int64(fullest > room) << bit
+                cursor.work += 10 + 2 * len(cell)
+
+
+@helper
+def _price(stack: Stack, cursor: Any) -> None:
+    """Lagrangian bound, from the parent's prices. It disallows every column if the node fails."""
+    level = cursor.level
+    sets, prices = stack.sets[level], stack.prices[level][: stack.count[level]]
+    work_per_step = 2 * len(sets) * (100 + len(prices)) + 4 * len(prices)
+    steps = min(PRICE_STEPS * (1 if level else 10), 1 + PRICE_WORK // work_per_step)
+    steps = raise_prices(
+        sets, prices, stack.allowed[level], cursor.size - level, steps, stack.load, stack.sizes
+    )
+    cursor.work += steps * work_per_step
 
 
 @helper
@@ -206,6 +261,7 @@ def _list_pairs(planes: Ints, stack: Stack, cursor: Any) -> None:
                 stack.sets[level, word, count] = difference(
                     planes, rows[position], rows[other], word
                 )
+            stack.prices[level, count] = 0
             count += 1
     stack.count[level], stack.complete[level] = count, count < room
     cursor.work += 3 * count * planes.shape[1] * planes.shape[2]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dims.arrays import Array, Bools, Ints
-from dims.cells import row_keys
+from dims.equal_rows import row_keys
 from dims.search.separating_sets import drop_nested, transpose
 
 WORDS_PER_SLICE = 20_000_000

@@ -16,7 +16,7 @@ from dims.structure.tree_search import TreeSearch
 FIRST_EFFORT = 1_000_000
 GROWTH = 4
 GREEDY_EFFORT = 50_000_000
-ILP_FROM, ILP_PER_LITERAL = 12_000_000, 500  # CP-SAT takes about this long to start
+ILP_FROM, ILP_PER_LITERAL = 20_000_000, 500  # CP-SAT takes about this long to start
 ILP_SHARE = 8  # its work, in efforts, while its bounds are the best; the inverse when not
 PATIENCE, PATIENCE_WITH_RIVAL = 64, 8  # a search that should end within so many efforts is run
 
@@ -61,17 +61,17 @@ def _start_greedily(goal: Goal) -> None:
 
 def _take_turns(goal: Goal, ilp_leads: bool) -> None:
     """Give each method a turn, with an effort that grows, until one of them settles the goal."""
-    search, effort = TreeSearch(goal), FIRST_EFFORT
+    search, effort = TreeSearch(goal, priced=ilp_leads), FIRST_EFFORT
     use_ilp, unsearched = goal.budget.method == "auto", goal.lower
     while not goal.reached and search.decide(goal.wanted, effort):
         pass
     while not goal.reached:
-        local_search.improve(goal, 2 * effort if ilp_leads else effort / 2)
+        local_search.improve(goal, 2 * effort if ilp_leads else effort / 8)
         patience = PATIENCE_WITH_RIVAL if use_ilp and ilp_leads else PATIENCE
         _search_turn(goal, search, effort, patience * effort)
         share = effort * ILP_SHARE if ilp_leads else effort / ILP_SHARE
         start_up = ILP_FROM + ILP_PER_LITERAL * int(sizes(goal.known.sets).sum())
-        if use_ilp and share >= ILP_SHARE * start_up and not goal.reached:
+        if use_ilp and share >= 4 * start_up and not goal.reached:
             from dims.ilp.separating import tighten
 
             by_search = goal.lower

@@ -25,9 +25,9 @@ WORK_BEFORE_SYMMETRY = 200_000_000
 SYMMETRY_PAYOFF = 5  # a subtree is worth a look for symmetry if it costs this many looks
 TASKS_PER_THREAD = 200
 PROBES = 24
-COUNTING_FROM = 4
+COUNTING_FROM, PRICING_FROM = 4, 7  # columns to go
 FEWEST_SETS, MOST_SETS = 256, 8192  # the room of a node, if the cells can supply more
-MAX_STACK_BYTES = 1 << 30  # fewer threads run if theirs would take more together
+MAX_STACK_BYTES = 1 << 30  # of all threads together; past it, fewer run, or only the other methods
 
 NO_COLUMNS = Columns(
     np.zeros((0, 0), np.int32), np.zeros(0, np.int64), np.zeros((0, 0, 0), np.int64)
@@ -48,6 +48,7 @@ def new_stack(levels: int, width: int, room: int, table: Table | None = None) ->
         branches=np.empty((levels, words), np.int64),
         degree=np.empty((levels, width), np.int32),
         sets=np.empty((levels, words, room + BLOCK), np.int64),
+        prices=np.empty((levels, room + 1), np.int64),
         count=np.empty(levels, np.int64),
         complete=np.empty(levels, np.bool_),
         rows=np.empty((levels, height), np.int32),
@@ -55,11 +56,13 @@ def new_stack(levels: int, width: int, room: int, table: Table | None = None) ->
         active=np.empty(levels, np.int64),
         largest=np.empty(levels, np.int64),
         sizes=np.empty(room, np.int64),
+        load=np.empty(64 * words, np.int64),
         tally=np.empty((2, 0), np.int32) if table is None else table.new_tally(),
         cursor=np.zeros(1, CURSOR),
     )
     stack.complete[0] = table is None
     stack.cursor["counting_from"] = levels if table is None else COUNTING_FROM
+    stack.cursor["pricing_from"] = levels
     return stack
 
 
@@ -70,10 +73,13 @@ def new_shared() -> Ints:
 
 
 class TreeSearch:
-    """Decides sizes for a goal. Without a table, it knows only the goal's differences."""
+    """Decides sizes for a goal. Without a table, it knows only the goal's differences.
 
-    def __init__(self, goal: Goal) -> None:
-        self._goal = goal
+    `priced` turns on the Lagrangian bound, which pays only where differences are small.
+    """
+
+    def __init__(self, goal: Goal, priced: bool) -> None:
+        self._goal, self._priced = goal, priced
         self._width = goal.pairs.width
         self._table = goal.pairs if isinstance(goal.pairs, Table) else None
         self._columns = NO_COLUMNS if self._table is None else self._table.columns
@@ -82,6 +88,8 @@ class TreeSearch:
 
     def decide(self, size: int, work_limit: float = math.inf) -> bool:
         """Refute `size`, or offer the goal a choice of that size. False at the work limit."""
+        if not self._fits(size):
+            return False
         for subtree in self._within(size):
             stack = self._stack(subtree, size)
             limit = work_limit if math.isfinite(work_limit) else WORK_BEFORE_THREADS
@@ -101,11 +109,19 @@ class TreeSearch:
 
     def cost(self, size: int, ceiling: float) -> float:
         """An estimate of the work to refute `size`. It is cut short once it passes `ceiling`."""
+        if not self._fits(size):
+            return math.inf
         subtrees, total = self._within(size), 0.0
         for subtree in subtrees:
             if total <= ceiling:
                 total += self._probe(subtree, size, 2 + PROBES // len(subtrees), ceiling)[0]
         return total
+
+    def _fits(self, size: int) -> bool:
+        """Whether one thread's stack would be within the limit."""
+        sets, height = self._goal.known.sets, self._columns.codes.shape[1]
+        room = len(sets) if self._table is None else FEWEST_SETS
+        return 8 * size * (room * sets.shape[1] + height + self._width) <= MAX_STACK_BYTES
 
     def _within(self, size: int) -> list[Subtree]:
         return [subtree for subtree in self._subtrees if len(subtree.chosen) <= size]
@@ -124,7 +140,9 @@ class TreeSearch:
             room = max(min(room, MOST_SETS, fitting), FEWEST_SETS)
         stack = new_stack(left + 1, self._width, room, self._table)
         stack.cursor["size"] = left
-        stack.allowed[0] = subtree.allowed
+        stack.allowed[0], stack.prices[0] = subtree.allowed, 0
+        if self._priced:
+            stack.cursor["pricing_from"] = PRICING_FROM
         stack.count[0] = count = min(len(sets), room)
         stack.sets[0, :, :count] = sets[:count].T
         if self._table is not None:

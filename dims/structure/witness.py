@@ -195,3 +195,6 @@ class UnlistedGame(HypothesisClass):
 
     def describe(self) -> str:
         return self._description
+
+    def describe_json(self) -> dict[str, Any]:
+        return super().describe_json() | {"hypotheses": None}

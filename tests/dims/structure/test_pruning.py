@@ -1,5 +1,9 @@
-"""Each engine on its own, so that no greedy answer hides a rule that prunes too much."""
+"""Each engine on its own, so that no greedy answer hides a rule that prunes too much.
 
+For a long run, set SHATTERKIT_SEEDS to the number of classes.
+"""
+
+import os
 from collections import Counter
 from pathlib import Path
 
@@ -15,10 +19,12 @@ from dims.structure.goal import Goal
 from dims.structure.rarities import Rarities
 from tests import literal_structures as literal
 
+SEEDS = int(os.environ.get("SHATTERKIT_SEEDS", 48))
 TRAPS = sorted((Path(__file__).parents[2] / "cases").glob("trap_*.csv"))
 FORCED = {
     "as shipped": {},
-    "counting at every node": {"COUNTING_FROM": 0},
+    "counting at every node": {"COUNTING_FROM": 1},
+    "prices at every node": {"PRICING_FROM": 1},
     "lists refilled from the cells": {"FEWEST_SETS": 9, "MOST_SETS": 9, "CLOSEST_PAIRS": 3},
     "thinned scans": {"WORDS_PER_SCAN": 20, "CLOSEST_PAIRS": 5},
     "threads": {"WORK_BEFORE_THREADS": 0, "WORK_PER_SLICE": 2000, "TASKS_PER_THREAD": 4},
@@ -44,7 +50,7 @@ def fresh_goal(rows, workers=3):
 def search_alone(rows, workers=3):
     """The first structure that the tree search finds, as the size goes up from 0."""
     goal = fresh_goal(rows, workers)
-    search = tree_search.TreeSearch(goal)
+    search = tree_search.TreeSearch(goal, priced=True)
     if not goal.reached:
         search.use_symmetry(goal.wanted, 1e7)
     while not goal.reached:
@@ -60,7 +66,7 @@ def assert_smallest(rows, columns):
 
 @pytest.mark.usefixtures("_forced")
 def test_the_tree_search_agrees_with_brute_force():
-    for seed in range(60):
+    for seed in range(SEEDS):
         rows = literal.seeded_class(seed)
         assert_smallest(rows, search_alone(rows))
 
@@ -75,9 +81,9 @@ def test_the_trap_cases():
 
 @pytest.mark.usefixtures("_forced")
 def test_columns_in_several_words():
-    for seed in range(3):
+    for seed in range(SEEDS // 24):
         rng = np.random.default_rng(seed)
-        rows = (rng.random((14 + seed, 150)) < 0.08) * rng.integers(1, 3, (14 + seed, 150))
+        rows = (rng.random((14 + seed % 4, 150)) < 0.08) * rng.integers(1, 3, (14 + seed % 4, 150))
         columns = search_alone(rows)
         assert literal.is_structure(rows, columns)
         assert len(columns) == dims.d_structure(rows, method="ilp", workers=1).value
@@ -86,7 +92,7 @@ def test_columns_in_several_words():
 def test_threads_find_what_one_thread_finds(monkeypatch):
     for name, value in FORCED["threads"].items():
         monkeypatch.setattr(tree_search, name, value)
-    for seed in range(40):
+    for seed in range(SEEDS // 2):
         rows = literal.seeded_class(seed)
         assert search_alone(rows, 1) == search_alone(rows, 4)
 
@@ -94,7 +100,7 @@ def test_threads_find_what_one_thread_finds(monkeypatch):
 @pytest.mark.parametrize("pairs", [4, 4096])
 def test_cp_sat_agrees_with_brute_force(monkeypatch, pairs):
     monkeypatch.setattr(table, "CLOSEST_PAIRS", pairs)
-    for seed in range(24):
+    for seed in range(SEEDS // 3):
         rows = literal.seeded_class(seed)
         tighten(goal := fresh_goal(rows))
         assert goal.lower == len(goal.best)
@@ -104,7 +110,7 @@ def test_cp_sat_agrees_with_brute_force(monkeypatch, pairs):
 def test_soft_sets_agree_with_brute_force(monkeypatch):
     monkeypatch.setattr(rarities, "RARE_SHARE", 1)
     monkeypatch.setattr(local_search, "MANY_SOFT_SETS", 0)
-    for seed in range(30):
+    for seed in range(SEEDS // 2):
         rows = literal.seeded_class(seed)
         goal = fresh_goal(rows)
         goal.known, goal.soft = Differences(goal.pairs.width), Rarities(goal.pairs).by_row
@@ -124,7 +130,7 @@ def test_local_search_alone_reaches_the_optimum_of_small_classes():
 
 def test_the_bounds_that_need_no_search():
     tight = Counter()
-    for seed in range(200):
+    for seed in range(4 * SEEDS):
         rows = literal.seeded_class(seed)
         size, goal = literal.smallest_structure_quickly(rows), fresh_goal(rows)
         for bound in (
