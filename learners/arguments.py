@@ -17,9 +17,11 @@ def whole(value: Any, name: str, least: int = 1) -> int:
 
 def positive(value: Any, name: str, most: float = math.inf, *, zero: bool = False) -> float:
     """A finite number above 0, or from 0 if `zero`, and at most `most`."""
-    usable = isinstance(value, numbers.Real) and value < 1e300 and -value < 1e300
-    number = float(value) if usable else math.nan
-    if not (0 <= number <= most and (zero or number)):
+    try:
+        number = float(value) if isinstance(value, numbers.Real) else math.nan
+    except OverflowError:
+        number = math.inf
+    if not (0 <= number <= most and math.isfinite(number) and (zero or number)):
         limit = f" and at most {most:g}" if math.isfinite(most) else ""
         least = "0 or more" if zero else "above 0"
         raise InputError(f"{name} must be a number, {least}{limit}, not {value!s:.40}")
