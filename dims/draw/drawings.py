@@ -7,7 +7,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from dims.draw import curves, graphs, grid_formats, latex, margins, style, tables, trees
-from dims.draw.grids import Grid, grid
+from dims.draw.grids import SHOWN, Grid, grid
 from dims.draw.highlights import headline, highlight, scale_note
 from dims.errors import InputError
 from dims.hypothesis_class import HypothesisClass, as_class, counted
@@ -18,8 +18,8 @@ from dims.witnesses import ShatteredSet, ShatteredTree
 if TYPE_CHECKING:
     import networkx as nx
     from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
+    from dims.draw.picture import Picture
     from dims.profiles import Profile
 
 # A class (or its rows), a Result, a growth function, a Profile, or a list of profiles.
@@ -52,9 +52,9 @@ def save(
 @style.styled()
 def figure(
     thing: Drawable, *, blank: bool = False, graph: nx.Graph[Hashable] | None = None
-) -> Figure:
+) -> Picture:
     """The picture that `save` writes, as a matplotlib figure."""
-    return cast("Figure", _picture(thing, blank, graph).figure)
+    return cast("Picture", _picture(thing, blank, graph).figure)
 
 
 def _picture(thing: Drawable, blank: bool, graph: nx.Graph[Hashable] | None) -> Axes:
@@ -89,18 +89,24 @@ def _tree_layout(result: Result[ShatteredTree], blank: bool) -> trees.Layout:
     return trees.layout(result.witness, task if blank else headline(result), blank=blank)
 
 
-def as_grid(thing: Drawable, *, blank: bool = False, **limits: int) -> Grid:
+def as_grid(thing: Drawable, *, blank: bool = False, most: tuple[int, int] = SHOWN) -> Grid:
     """A class, or a result's class with its witness marked."""
     if isinstance(thing, Result):
         H, title, part = thing.hypothesis_class, headline(thing, blank), highlight(thing)
-        return grid(H, title, part, blank=blank, **limits)
+        return grid(H, title, part, blank=blank, most=most)
     H = as_class(thing)
     title = f"{counted(len(H), 'hypothesis', 'hypotheses')} on {counted(H.shape[1], 'point')}"
-    return grid(H, title, blank=blank, **limits)
+    return grid(H, title, blank=blank, most=most)
 
 
 def as_table(thing: Drawable, *, blank: bool = False) -> tables.Table | None:
-    """The numbers behind a curve; None for anything that is not drawn as one."""
+    """The numbers behind a curve, or the columns of a game without rows. Otherwise None."""
+    if (
+        isinstance(thing, Result)
+        and thing.measure == "structure"
+        and not len(thing.hypothesis_class)
+    ):
+        return tables.columns_table(headline(thing, blank), thing.witness.points, blank=blank)
     if profiles := as_profiles(thing):
         return tables.profile_table(profiles, blank=blank)
     return tables.growth_table(thing, blank=blank) if is_growth(thing) else None

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 DRAWN_VERTICES, DRAWN_EDGES = 2500, 10_000  # a larger graph gives way to the class's table
 NAMED_VERTICES, ARROWED_EDGES = 64, 200
 EVEN_LAYOUT_VERTICES = 150
+TANGLED_VERTICES = 400  # past these, a graph is legible only with a layout of its own
 
 Places = dict[Hashable, Floats]
 
@@ -56,7 +57,10 @@ def picture(
         caption = _VERTEX_CAPTIONS[result.measure]
     else:
         raise InputError("the points of the class are not the vertices of the graph")
-    places = _places(graph, list(fills) if routes else [])
+    points = _own_layout(graph) or _computed_layout(graph, list(fills) if routes else [])
+    if not points:
+        return None
+    places = _places(graph, points)
     width, height = np.max(list(places.values()), axis=0) + 0.3
     axes = canvas(width, height, title, "" if blank else caption)
     # Short names go inside the vertices.
@@ -96,6 +100,7 @@ def _draw_edges(
     for line, colour, width in zip(lines, colours, widths, strict=True):
         twins = drawn[frozenset(line)]  # parallel edges bend apart
         drawn[frozenset(line)] += 1
+        twins += _meets_a_vertex(line, places)
         bend = 0.22 * ((twins + 1) // 2) * (-1) ** twins * (1 if line[0] < line[1] else -1)
         arrow = FancyArrowPatch(
             *line,
@@ -108,6 +113,15 @@ def _draw_edges(
             clip_on=False,
         )
         axes.add_patch(arrow)
+
+
+def _meets_a_vertex(line: tuple[Any, Any], places: Places) -> bool:
+    """Whether a straight edge would seem to join a vertex that lies between its ends."""
+    start, end = (complex(*point) for point in line)
+    if start == end:
+        return False
+    offsets = ((complex(*place) - start) / (end - start) for place in places.values())
+    return any(0.01 < z.real < 0.99 and abs(z.imag * (end - start)) < 0.12 for z in offsets)
 
 
 def _draw_vertices(
@@ -129,23 +143,29 @@ def _draw_vertices(
             write(axes, x + 0.09, y - 0.14, short_name(vertex, 14), ha="left", **look)
 
 
-def _places(graph: nx.Graph[Hashable], ends: list[Hashable]) -> Places:
+def _places(graph: nx.Graph[Hashable], layout: list[Any]) -> Places:
     """Each vertex's place in inches, with y downwards."""
-    points = np.array(_layout(graph, ends), np.float64)
+    points = np.array(layout, np.float64)
     points -= points.min(axis=0)
     side = float(np.clip(1.3 * len(graph) ** 0.5, 3, 8))
     return dict(zip(graph, 0.3 + points * side / (points.max() or 1), strict=True))
 
 
-def _layout(graph: nx.Graph[Hashable], ends: list[Hashable]) -> list[Any]:
-    import networkx as nx
-
+def _own_layout(graph: nx.Graph[Hashable]) -> list[Any]:
     given = [_pair(graph.nodes[vertex].get("pos")) for vertex in graph]
     if None not in given:
         return [(x, -y) for x, y in filter(None, given)]
     cells = [_pair(vertex) for vertex in graph]
     if len(set(cells) - {None}) == len(graph):  # a grid's vertices are named by row and column
         return [(column, row) for row, column in filter(None, cells)]
+    return []
+
+
+def _computed_layout(graph: nx.Graph[Hashable], ends: list[Hashable]) -> list[Any]:
+    import networkx as nx
+
+    if len(graph) > TANGLED_VERTICES:
+        return []
     simple = nx.Graph(graph)
     if len(graph) <= EVEN_LAYOUT_VERTICES and nx.is_connected(simple):
         places = nx.kamada_kawai_layout(simple, weight=None)

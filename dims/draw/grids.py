@@ -10,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from dims.draw.style import BLUE, GREY, INK, ORANGE, PALETTE, PAPER, tint
-from dims.draw.text import short_name, short_value
+from dims.draw.text import label_texts, short_name
 from dims.game import Game
 from dims.hypothesis_class import HypothesisClass
 
 WHITE = "#FFFFFF"
-SHOWN_ROWS, SHOWN_COLUMNS = 36, 32
+SHOWN_ROWS, SHOWN_COLUMNS = SHOWN = 36, 32
+ABRIDGED = 16
 
 
 @dataclass(frozen=True)
@@ -60,19 +61,19 @@ def grid(
     highlight: Highlight | None = None,
     *,
     blank: bool = False,
-    most_rows: int = SHOWN_ROWS,
-    most_columns: int = SHOWN_COLUMNS,
+    most: tuple[int, int] = SHOWN,
 ) -> Grid:
     """The table. When blank, it lacks the witness, or the values if there is no witness."""
     H, part = hypothesis_class, highlight or Highlight()
-    rows = _shown(len(H), part.rows, most_rows, part.ordered and not blank)
-    columns = _shown(H.shape[1], part.columns, most_columns, part.ordered and not blank)
+    rows = _shown(len(H), part.rows, most[0], part.ordered and not blank)
+    columns = _shown(H.shape[1], part.columns, most[1], part.ordered and not blank)
     if blank:
         rows, columns = _in_own_order(rows), _in_own_order(columns)
     marked_rows, marked_columns = (set(() if blank else s) for s in (part.rows, part.columns))
     marks = part.marks or (lambda row, column: row in marked_rows and column in marked_columns)
     kept_rows, kept_columns = ([i for i in shown if i is not None] for shown in (rows, columns))
     block = H.cells.block(np.array(kept_rows, np.int64), np.array(kept_columns, np.int64))
+    texts = label_texts(H.labels, block)
     codes = {
         row: dict(zip(kept_columns, line, strict=True))
         for row, line in zip(kept_rows, block.tolist(), strict=True)
@@ -84,9 +85,9 @@ def grid(
         if blank and highlight is None:
             return Cell(fill=PAPER)
         code = codes[row][column]
-        text = short_value(H.labels[code])
+        text = texts[code]
         if blank or not marked_columns:
-            return coloured_cell(H, code)
+            return Cell(text, shade(H, code))
         if not marks(row, column):
             return Cell(text, tint(GREY, 0.05 + 0.2 * _height(H, code)), GREY)
         if part.is_above is None and not H.is_binary:
@@ -119,7 +120,7 @@ def _shown(count: int, wanted: Sequence[int], most: int, ordered: bool) -> list[
     if count <= most and not ordered:
         return list(range(count))
     if count > most:  # an abridged table is for a glance, so it need not fill the page
-        most = max(most // 2, min(len(wanted) + 3, most) if len(wanted) < most else 0)
+        most = max(ABRIDGED, min(len(wanted) + 3, most) if len(wanted) < most else 0)
     if not wanted and count > most:
         return [*range(most - 3), None, count - 2, count - 1]
     first = dict.fromkeys(wanted[:most])
@@ -153,10 +154,9 @@ def _height(H: HypothesisClass, code: int) -> float:
     return float((labels.number(code) - least) / (greatest - least))
 
 
-def coloured_cell(H: HypothesisClass, code: int) -> Cell:
-    """A label on the shade of its value."""
-    text = short_value(H.labels[code])
+def shade(H: HypothesisClass, code: int) -> str:
+    """The colour behind a label."""
     if not H.is_binary and not H.labels.numeric:
-        return Cell(text, tint(PALETTE[code % len(PALETTE)], 0.3))
+        return tint(PALETTE[code % len(PALETTE)], 0.3)
     # Dark text stays readable on every one of these shades.
-    return Cell(text, tint(BLUE, 0.06 + 0.54 * _height(H, code)))
+    return tint(BLUE, 0.06 + 0.54 * _height(H, code))

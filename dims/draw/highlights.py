@@ -49,7 +49,10 @@ def _shattered(witness: ShatteredSet | ShatteredTree) -> Highlight:
     patterns = {row: format(pattern, f"0{witness.depth}b") for pattern, row in enumerate(rows)}
     caption = "The marked rows show every pattern on the marked points."
     if not witness.hypothesis_class.is_binary:
-        sides = (", ".join(witness.condition(i, up) for i in range(witness.depth)) for up in (0, 1))
+        sides = (
+            ", ".join(witness.condition(i, up) for i in range(witness.depth))
+            for up in (False, True)
+        )
         caption += " In a pattern, 0 stands for {}; and 1 for {}.".format(*sides)
     return Highlight(
         caption,
@@ -92,7 +95,7 @@ def _teaching(witness: Any) -> Highlight:
 
 def _plan(witness: Any) -> Highlight:
     sets: dict[int, tuple[int, ...]] = defaultdict(tuple)
-    rounds = {}
+    rounds: dict[int, str] = {}
     for number, taught in enumerate(witness.rounds, 1):
         sets |= taught
         rounds |= dict.fromkeys(taught, str(number))

@@ -26,7 +26,7 @@ _MATH = {
 }
 _SPELLINGS = {
     **{character: "\\" + character for character in "#$%&_{}"},
-    **{character: rf"\ensuremath{{{{}}{command}}}" for character, command in _MATH.items()},
+    **{character: rf"\ensuremath{{{{{command}}}}}" for character, command in _MATH.items()},
     # Braces keep these from starting an optional argument or joining a ligature.
     **{character: f"{{{character}}}" for character in "[]*-,!?"},
     "\\": r"\textbackslash{}",
@@ -87,11 +87,14 @@ def table(header: Sequence[object], rows: Iterable[Sequence[object]], align: str
 
 
 def fragment(body: str, title: str, caption: str) -> str:
-    """A table or tree to `\\input`. It shrinks to the line's width if it is wider."""
+    """A table or tree to `\\input`. It shrinks if it is wider or taller than the page."""
     comments = [rf"Needs \usepackage{{{PACKAGES}}}", title, caption]
     lines = [f"% {printable(comment)}" for comment in comments if comment]
-    fit = r"\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
-    return "\n".join([*lines, fit, body.rstrip() + "}", ""])
+    lines += [
+        r"\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        r"\resizebox*{!}{\ifdim\totalheight>.9\textheight.9\textheight\else\totalheight\fi}{%",
+    ]
+    return "\n".join([*lines, body.rstrip() + "}}", ""])
 
 
 def document(body: str) -> str:

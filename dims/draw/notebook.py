@@ -5,13 +5,13 @@ from __future__ import annotations
 from base64 import b64encode
 from html import escape
 
-from dims.draw import drawings, grid_formats, style
+from dims.draw import drawings, grid_formats
 from dims.draw.drawings import Drawable
 from dims.draw.grid_formats import html_text
 from dims.draw.highlights import headline
 from dims.hypothesis_class import HypothesisClass
 
-SHOWN_ROWS, SHOWN_COLUMNS = 20, 24
+SHOWN = 20, 16  # rows and columns
 
 
 def as_html(thing: Drawable) -> str:
@@ -20,7 +20,7 @@ def as_html(thing: Drawable) -> str:
         return _image(thing, table.title)
     if drawings.is_tree(thing) or drawings.has_margins(thing):
         return _image(thing, headline(thing))
-    grid = drawings.as_grid(thing, most_rows=SHOWN_ROWS, most_columns=SHOWN_COLUMNS)
+    grid = drawings.as_grid(thing, most=SHOWN)
     title = thing.describe() if isinstance(thing, HypothesisClass) else grid.title
     return (
         f'<div style="overflow-x:auto"><p><strong>{html_text(title)}</strong></p>'
@@ -30,9 +30,8 @@ def as_html(thing: Drawable) -> str:
 
 def _image(thing: Drawable, description: str) -> str:
     # PNG, as notebook viewers drop SVG that comes from a notebook which they do not trust.
-    png = style.render(drawings.figure(thing), "png")
-    pixels = int.from_bytes(png[16:20])  # the width, from the file's header
+    png, size = drawings.figure(thing)._repr_png_()
     return (
-        f'<img alt="{escape(description)}" width="{pixels * 96 // style.DOTS_PER_INCH}"'
+        f'<img alt="{escape(description)}" width="{size["width"]}"'
         f' src="data:image/png;base64,{b64encode(png).decode()}">'
     )

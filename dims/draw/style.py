@@ -19,6 +19,8 @@ from dims.io.output import printable, write_atomically
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from dims.draw.picture import Picture
+
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY, YELLOW = "#CC79A7", "#56B4E9", "#F0E442"
@@ -79,11 +81,11 @@ def styled() -> Iterator[None]:
         yield
 
 
-def new_figure(width: float = 6.4, height: float = 4.0) -> Figure:
+def new_figure(width: float = 6.4, height: float = 4.0) -> Picture:
     """An empty figure of this size in inches, which pyplot does not know of."""
-    from matplotlib.figure import Figure
+    from dims.draw.picture import Picture
 
-    return Figure((width, height), layout="constrained")
+    return Picture((width, height), layout="constrained")
 
 
 def plain(name: object) -> str:

@@ -45,6 +45,11 @@ def growth_table(growth: Growth, *, blank: bool = False) -> Table:
     return _table("Growth function", header, list(map(str, range(len(values)))), values, blank)
 
 
+def columns_table(title: str, columns: Sequence[object], *, blank: bool = False) -> Table:
+    numbers = [str(number) for number in range(1, len(columns) + 1)]
+    return _table(title, ["", "column"], numbers, [[str(name)] for name in columns], blank)
+
+
 def _table(
     title: str, header: list[str], names: list[str], values: list[list[str]], blank: bool
 ) -> Table:

@@ -79,8 +79,8 @@ def layout(tree: ShatteredTree, title: str, *, blank: bool = False) -> Layout:
     for node, (text, branch) in enumerate(zip(texts, branches, strict=True)):
         level = _level(node)
         across = span * ((node + 1.5) / 2**level - 1)
-        place = (across, centres[level]) if upright else (centres[level], span - across)
-        nodes.append(Node(*place, text, branch))
+        x, y = (across, centres[level]) if upright else (centres[level], span - across)
+        nodes.append(Node(x, y, text, branch))
     extent = (span, reach - gap) if upright else (reach - gap, span)
     return Layout(title, "" if blank else _caption(tree, depth), nodes, boxes, *extent)
 

@@ -101,8 +101,9 @@ def _nearest_rivals(H: HypothesisClass, row: int, least: int) -> str | None:
     forced = np.flatnonzero(differs[differs.sum(axis=1) == 1].any(axis=0))
     if len(forced) < least:
         return None
+    points = listed([H.points[x] for x in forced.tolist()])
     return (
-        f"By counting: at each of {listed([H.points[x] for x in forced])}, some hypothesis differs "
+        f"By counting: at each of {points}, some hypothesis differs "
         f"from {H.hypotheses[row]} at that point alone. So its teaching set needs them all."
     )
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import jinja2
 
-from dims.draw.grids import coloured_cell
+from dims.draw.grids import shade
+from dims.draw.text import label_texts
 from dims.errors import InputError, TooLargeError
 from dims.game import Game
 from dims.hypothesis_class import ClassLike, HypothesisClass, as_class
@@ -92,21 +93,13 @@ def _chosen(H: HypothesisClass, activities: Iterable[str] | None) -> list[str]:
 
 
 def _class_data(H: HypothesisClass) -> dict[str, Any]:
-    cells = [coloured_cell(H, code) for code in range(len(H.labels))]
+    texts, codes = label_texts(H.labels, H.codes), range(len(H.labels))
     return {
         "hypotheses": [printable(str(name)) for name in H.hypotheses],
         "points": [printable(str(name)) for name in H.points],
-        "labels": _label_texts(H, [cell.text for cell in cells]),
-        "fills": [cell.fill for cell in cells],
+        "labels": [texts[code] for code in codes],
+        "fills": [shade(H, code) for code in codes],
         "codes": H.codes.tolist(),
         "binary": H.is_binary,
         "isGame": isinstance(H, Game),
     }
-
-
-def _label_texts(H: HypothesisClass, short: list[str]) -> list[str]:
-    """The short texts, unless two labels would then look alike in one column."""
-    columns = (set(column) for column in H.codes.T.tolist())
-    if all(len({short[code] for code in codes}) == len(codes) for codes in columns):
-        return short
-    return [printable(H.labels.text(code)) for code in range(len(H.labels))]

@@ -40,6 +40,7 @@ def test_every_kind_compiles_filled_in_and_blank(tmp_path):
         dims.fat(real, "1/2"),
         dims.sfat(real, "1/4"),
         [dims.profile(real, "fat"), dims.profile(real, "sfat")],
+        dims.littlestone(families.intervals(9)),
         dims.littlestone(families.cube(7)),
         np.random.default_rng(0).random((50, 50)),
         np.zeros((0, 0)),

@@ -156,6 +156,14 @@ def test_bounds_are_never_drawn_as_values():
     assert "fat, still possible" in texts(dims.profile(rows, time_limit=0))
 
 
+def test_values_that_differ_never_look_alike():
+    for rows in (
+        [[0.12345671234], [0.12345681234], [1]],
+        [["a" * 20 + c + "z" * 20] for c in "bcd"],
+    ):
+        assert len({row[0].text for row in drawings.as_grid(dims.d_structure(rows)).cells}) == 3
+
+
 def test_values_past_any_float():
     rows = [[0], [Fraction(10) ** 400], [Fraction(10) ** 401]]
     for thing in (rows, dims.fat(rows, 1), dims.profile(rows, "sfat")):
@@ -170,7 +178,7 @@ def test_structures_on_their_graphs():
     assert all(a.get_linewidth() < 2 for a in draw.figure(result, blank=True).axes[0].patches)
     unlisted = dims.structure.path_structure([("$s$", "a"), ("a", "t"), ("$s$", "t")], "$s$", "t")
     assert {"$s$", "a", "t"} <= set(texts(unlisted))
-    assert "not listed" in draw.to_latex(unlisted)
+    assert draw.latex.escape(unlisted.witness.points[0]) in draw.to_latex(unlisted)
 
     graph = nx.petersen_graph()
     result = dims.d_structure(dims.neighbourhoods(graph))
