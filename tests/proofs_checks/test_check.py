@@ -24,7 +24,7 @@ classes = st.integers(1, 3).flatmap(
 )
 
 
-@pytest.mark.parametrize("n", range(2, 9))
+@pytest.mark.parametrize("n", range(1, 9))
 def test_the_lexicographic_class_breaks_the_slogan_and_not_the_theorems(n):
     scale = Fraction(2**n, 2 ** (n + 1) - 1)
     result = check(families.lexicographic(n), ["theorem-a", "theorem-b", "slogan"], scale)

@@ -1,4 +1,5 @@
 import operator
+import re
 from fractions import Fraction
 from itertools import pairwise
 
@@ -82,8 +83,12 @@ def test_every_operation_encloses_its_results(x, y):
 
 @settings(max_examples=60)
 @given(literal.expressions, st.sampled_from([*RELATIONS]), literal.expressions)
-@mpmath.workdps(literal.DIGITS)
 def test_a_sweep_covers_all_scales_and_is_right_on_each_part(left, relation, right):
+    assert_sweep_is_right(left, relation, right)
+
+
+@mpmath.workdps(literal.DIGITS)
+def assert_sweep_is_right(left, relation, right):
     claim = Claim(f"{left[0]} {relation} {right[0]}")
     parts = sorted(sweep(claim.statement, EVERY_SCALE), key=lambda found: found[0])
     assert (parts[0][0].low, parts[-1][0].high) == (0, INFINITY)
@@ -100,6 +105,14 @@ def test_a_sweep_covers_all_scales_and_is_right_on_each_part(left, relation, rig
                     assert outcome is (Truth.TRUE if holds else Truth.FALSE), a
             except literal.TooClose:
                 continue
+
+
+@settings(max_examples=40)
+@given(literal.expressions, st.sampled_from(["<", "<="]), st.sampled_from(["1/2", "1", "2"]))
+def test_a_sweep_is_right_next_to_a_tie(left, relation, scale):
+    """The right side is the left one at a fixed scale, so the two touch there."""
+    right = re.sub(r"\ba\b", f"({scale})", left[0]), lambda _: left[1](Fraction(scale))
+    assert_sweep_is_right(left, relation, right)
 
 
 @given(literal.expressions)
