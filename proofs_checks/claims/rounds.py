@@ -31,7 +31,7 @@ class Case:
     alpha: Fraction | None
     _: KW_ONLY
     asked: bool  # if not, a class too large for a measure only leaves the claim undecided
-    patience: float = math.inf  # seconds from the start, after which it gets no more work
+    patience: float = math.inf  # seconds of rounds, after which it gets no more work
     wants_exact_sides: bool = True
 
     def __post_init__(self) -> None:
@@ -40,8 +40,11 @@ class Case:
         self._unsettled: list[Piece] = []
         self._abandoned = False
 
-    def advance(self, seconds: float) -> bool:
-        """Give one piece up to `seconds` for each measure. False if there was nothing to try."""
+    def advance(self, seconds: float, spent: float = 0) -> bool:
+        """Give one piece up to `seconds` for each measure. False if there was nothing to try.
+
+        `spent` is the time that the rounds have taken so far.
+        """
         if self._abandoned:
             return False
         try:
@@ -49,10 +52,9 @@ class Case:
             pieces, until = self._unsettled, self.patience
             if not pieces and self.wants_exact_sides:
                 pieces, until = self._pieces, SECONDS_FOR_EXACT_SIDES
-            budget = self.knowledge.budget
-            if not seconds or not budget.remaining or budget.elapsed >= until:
+            if not seconds or not self.knowledge.budget.remaining or spent >= until:
                 return False
-            seconds = min(seconds, until - budget.elapsed)
+            seconds = min(seconds, until - spent)
             return any(self.knowledge.tighten(self.claim, piece, seconds) for piece in pieces)
         except (Stopped, TooLargeError) as limit:
             if isinstance(limit, TooLargeError) and self.asked:
@@ -76,11 +78,12 @@ def decide(cases: Sequence[Case], budget: Budget) -> None:
     """Work in rounds of growing length, so that one hard measure cannot starve the others."""
     for case in cases:
         case.advance(0)
-    seconds = FIRST_SECONDS
+    # That first pass paid for imports, which a slow machine should not lose verdicts to.
+    seconds, started = FIRST_SECONDS, budget.elapsed
     while seconds < LAST_SECONDS:
-        end = budget.elapsed + GROWTH * seconds
-        while sum(case.advance(seconds) for case in cases) and budget.elapsed < end:
-            pass
+        end, worked = budget.elapsed + GROWTH * seconds, True
+        while worked and budget.elapsed < end:
+            worked = sum(case.advance(seconds, budget.elapsed - started) for case in cases) > 0
         seconds *= GROWTH
     for case in cases:
         case.advance(0)
