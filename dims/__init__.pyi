@@ -23,6 +23,7 @@ from .result import Result as Result
 from .sequences import eluder as eluder
 from .sequences import star as star
 from .sequences import threshold as threshold
+from .sequences import threshold_prime as threshold_prime
 from .sequential import littlestone as littlestone
 from .sequential import multiclass_littlestone as multiclass_littlestone
 from .sequential import sequential_pseudo_dimension as sequential_pseudo_dimension

@@ -83,7 +83,7 @@ class _Shattered:
         }
 
     def condition(self, split: int, above: bool) -> str:
-        """One side of a split in words, such as 'x2 <= 0.25'."""
+        """One side of a split in words, such as 'h(x2) <= 0.25'."""
         labels = self.hypothesis_class.labels
         point = self.hypothesis_class.points[self.splits.point[split]]
         code = int(
@@ -94,7 +94,7 @@ class _Shattered:
             relation = ">=" if above else "<="
         else:
             relation = "!=" if self.rule.kind == "rest" and not above else "="
-        return f"{point} {relation} {label if isinstance(label, str) else brief_number(label)}"
+        return f"h({point}) {relation} {label if isinstance(label, str) else brief_number(label)}"
 
     def _path_text(self, path: int) -> str:
         return format(path + (1 << self.depth), "b")[1:]
