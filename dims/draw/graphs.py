@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 DRAWN_VERTICES, DRAWN_EDGES = 2500, 10_000  # a larger graph gives way to the class's table
 NAMED_VERTICES, ARROWED_EDGES = 64, 200
 EVEN_LAYOUT_VERTICES = 150
+CLEARANCE = 0.19  # inches between an edge and the centre of a vertex that it passes
 TANGLED_VERTICES = 400  # past these, a graph is legible only with a layout of its own
 
 Places = dict[Hashable, Floats]
@@ -100,8 +101,8 @@ def _draw_edges(
     for line, colour, width in zip(lines, colours, widths, strict=True):
         twins = drawn[frozenset(line)]  # parallel edges bend apart
         drawn[frozenset(line)] += 1
-        twins += _meets_a_vertex(line, places)
         bend = 0.22 * ((twins + 1) // 2) * (-1) ** twins * (1 if line[0] < line[1] else -1)
+        bend += 0.16 * _swerve(line, places)
         arrow = FancyArrowPatch(
             *line,
             arrowstyle="-|>" if arrow_gap else "-",
@@ -115,13 +116,14 @@ def _draw_edges(
         axes.add_patch(arrow)
 
 
-def _meets_a_vertex(line: tuple[Any, Any], places: Places) -> bool:
-    """Whether a straight edge would seem to join a vertex that lies between its ends."""
+def _swerve(line: tuple[Any, Any], places: Places) -> int:
+    """The side, -1 or 1, to which an edge must bend to miss a vertex between its ends; or 0."""
     start, end = (complex(*point) for point in line)
-    if start == end:
-        return False
-    offsets = ((complex(*place) - start) / (end - start) for place in places.values())
-    return any(0.01 < z.real < 0.99 and abs(z.imag * (end - start)) < 0.12 for z in offsets)
+    for place in places.values() if start != end else ():
+        offset = (complex(*place) - start) / (end - start)
+        if 0.01 < offset.real < 0.99 and abs(offset.imag * (end - start)) < CLEARANCE:
+            return -1 if offset.imag > 0 else 1
+    return 0
 
 
 def _draw_vertices(
