@@ -103,10 +103,11 @@ def growth(
 ) -> Finding:
     """Whether the fitted exponent is near that of the theory, or with `at_most` not above it."""
     slope, low, high = exponent(data, x, y)
-    near = low <= theory + EXPONENT_SLACK and (at_most or high >= theory - EXPONENT_SLACK)
     sharp = high - low <= 4 * EXPONENT_SLACK  # a wide interval would fit any theory
+    miss = max(low - theory, 0 if at_most else theory - high)
+    gap = f", which the interval misses by {miss:.2f}" if miss >= 0.005 else ""
     return Finding(
-        ILLUSTRATED if near and sharp else UNDECIDED,
+        ILLUSTRATED if miss <= EXPONENT_SLACK and sharp else UNDECIDED,
         f"{text}: exponent {slope:z.2f} (95% interval {low:z.2f} to {high:z.2f}); "
-        f"the theory gives {'at most ' * at_most}{theory:.2g}.",
+        f"the theory gives {'at most ' * at_most}{theory:.2g}{gap}.",
     )

@@ -86,7 +86,7 @@ def finish(figure: Figure) -> None:
         if axes.get_yscale() == "linear" and axes.get_ylim()[0] > 0 and not axes.yaxis_inverted():
             axes.set_ylim(0, axes.get_ylim()[1] * 1.03)
         if axes.get_yscale() == "log" and axes.get_ylim()[1] < 8 * axes.get_ylim()[0]:
-            axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5]))
+            axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5]))
         if handles:
             columns = (
                 2 if len(figure.axes) == 1 or len(figure.axes) * max(map(len, labels)) < 48 else 1

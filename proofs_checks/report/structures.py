@@ -132,7 +132,7 @@ class StructureRegret(Entry):
 
 class Auction(Entry):
     key = "auction"
-    title = "With real losses, the smallest structure is not the best"
+    title = "With real losses, the smallest structure need not be the best"
     statement = (
         "If each column of the structure takes at most κ values, at least δ apart, and losses lie "
         "in [0, 1], the expected regret is at most d √(2T (κ − 1)/δ). So d alone does not decide."
