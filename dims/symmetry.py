@@ -65,8 +65,7 @@ class Symmetries:
         moves = np.c_[np.tile(least, len(images)), targets]
         joined = _graph_of(len(least), moves[moves[:, 0] != moves[:, 1]])
         orbit = np.array(joined.connected_components().membership)
-        least = np.unique(orbit, return_index=True)[1][orbit]
-        return least
+        return np.asarray(np.unique(orbit, return_index=True)[1][orbit], np.int64)
 
     @cached_property
     def _graph(self) -> Any:

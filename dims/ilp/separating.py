@@ -79,7 +79,7 @@ def _model(core: Core, most: int, budget: Budget) -> cp_model.CpModel:
     take = [model.new_bool_var("") for _ in core.columns]
     excused = [model.new_bool_var("") for _ in core.soft]
     model.add_at_most_one(excused)
-    excuses = [[]] * len(core.sets) + [[excuse.index] for excuse in excused]
+    excuses: list[list[int]] = [[]] * len(core.sets) + [[excuse.index] for excuse in excused]
     for members, excuse in zip(chain(core.sets, core.soft), excuses, strict=True):
         budget.check()
         literals = np.flatnonzero(unpack(members, len(take))).tolist() + excuse

@@ -84,7 +84,18 @@ def _search_turn(goal: Goal, search: TreeSearch, effort: float, patience: float)
     if not goal.reached:
         search.use_symmetry(goal.wanted, patience)
     while not goal.reached and search.cost(goal.wanted, patience) <= patience:
-        search.decide(goal.wanted)
+        if not _decide(goal, search, goal.wanted, patience):
+            return
     while not goal.reached and (cost := search.cost(goal.lower, effort)) <= effort:
-        search.decide(goal.lower)
+        if not _decide(goal, search, goal.lower, effort):
+            return
         effort -= cost + FIRST_EFFORT
+
+
+def _decide(goal: Goal, search: TreeSearch, size: int, work: float) -> bool:
+    """Whether `size` was decided before too much work went on answers that missed new pairs."""
+    deadline = goal.pairs.work + work
+    while goal.lower <= size < len(goal.best):
+        if goal.pairs.work > deadline or not search.decide(size):
+            return False
+    return True

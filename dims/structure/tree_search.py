@@ -17,10 +17,11 @@ from dims.search.separating import BLOCK, CURSOR, FOUND, PAUSED, Columns, Stack,
 from dims.search.threads import run_together
 from dims.structure.differences import bitset, pack, sizes, unpack, word_count
 from dims.structure.goal import Goal
-from dims.structure.table import Table
+from dims.structure.local_search import complete
+from dims.structure.table import Partition, Table
 
 WORK_PER_SLICE = 5_000_000
-WORK_BEFORE_THREADS = 500_000
+WORK_BEFORE_THREADS = 300_000  # per column: sharing out starts with probes of the whole depth
 WORK_BEFORE_SYMMETRY = 200_000_000
 SYMMETRY_PAYOFF = 5  # a subtree is worth a look for symmetry if it costs this many looks
 TASKS_PER_THREAD = 200
@@ -84,6 +85,7 @@ class TreeSearch:
         self._table = goal.pairs if isinstance(goal.pairs, Table) else None
         self._columns = NO_COLUMNS if self._table is None else self._table.columns
         self._subtrees = [Subtree((), bitset(range(self._width), self._width))]
+        self._cells: dict[tuple[int, ...], Partition] = {}
         self._rigid: set[tuple[int, ...]] = set()  # choices that leave no symmetry
 
     def decide(self, size: int, work_limit: float = math.inf) -> bool:
@@ -92,7 +94,7 @@ class TreeSearch:
             return False
         for subtree in self._within(size):
             stack = self._stack(subtree, size)
-            limit = work_limit if math.isfinite(work_limit) else WORK_BEFORE_THREADS
+            limit = work_limit if math.isfinite(work_limit) else size * WORK_BEFORE_THREADS
             status = self._run_alone(stack, limit)
             work_limit -= int(stack.cursor["work"][0])
             if status == PAUSED and math.isfinite(work_limit):
@@ -100,9 +102,8 @@ class TreeSearch:
             if status == PAUSED:
                 status, stack = self._run_together(subtree, size)
             if status == FOUND:
-                self._goal.offer(
-                    [*subtree.chosen, *stack.chosen[: stack.cursor["level"][0]].tolist()]
-                )
+                below = stack.chosen[: stack.cursor["level"][0]].tolist()
+                complete(self._goal, [*subtree.chosen, *below])
                 return True
         self._goal.at_least(size + 1)
         return True
@@ -121,7 +122,7 @@ class TreeSearch:
         """Whether one thread's stack would be within the limit."""
         sets, height = self._goal.known.sets, self._columns.codes.shape[1]
         room = len(sets) if self._table is None else FEWEST_SETS
-        return 8 * size * (room * sets.shape[1] + height + self._width) <= MAX_STACK_BYTES
+        return 8 * size * int(room * sets.shape[1] + height + self._width) <= MAX_STACK_BYTES
 
     def _within(self, size: int) -> list[Subtree]:
         return [subtree for subtree in self._subtrees if len(subtree.chosen) <= size]
@@ -146,7 +147,9 @@ class TreeSearch:
         stack.count[0] = count = min(len(sets), room)
         stack.sets[0, :, :count] = sets[:count].T
         if self._table is not None:
-            cells = self._table.partition(subtree.chosen)
+            if subtree.chosen not in self._cells:  # once, or the work would depend on the threads
+                self._cells[subtree.chosen] = self._table.partition(subtree.chosen)
+            cells = self._cells[subtree.chosen]
             stack.active[0], stack.largest[0] = len(cells.rows), cells.largest
             stack.rows[0, : len(cells.rows)], stack.ends[0, : len(cells.rows)] = cells[:2]
         return stack
@@ -211,7 +214,7 @@ class TreeSearch:
                 weight /= math.sqrt((index + 1) / count) - math.sqrt(index / count)
                 cursor["task_level"], cursor["task"] = level + 1, index + 1
                 cursor["passed"] = cursor["work"] = 0
-                advance(self._columns, stack, new_shared(), 1)
+                advance(self._columns, stack, shared, 1)
                 work += weight * int(cursor["work"])
                 nodes[level + 1] += weight
         return work, nodes
