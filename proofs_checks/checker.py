@@ -222,8 +222,7 @@ class Checker:
         """
         values, splits, seen = self.hypotheses.numbers, {}, set()
         for x in range(len(self.listed)):
-            self.spend()
-            if sum(map(len, self.listed[x].values())) < least:
+            if self.spend() and sum(map(len, self.listed[x].values())) < least:
                 continue  # the side without the background is too small
             column = self.column(x)
             codes, up_to = list(column), [0]  # up_to[i]: the rows with any of the first i codes
@@ -249,7 +248,8 @@ class Checker:
         require(needed, "the refutation reaches a shattered set that is larger than claimed")
         least = 1 << (needed - 1)  # each half of a cell has this many patterns still to show
         for cell in sorted(cells, key=int.bit_count):
-            self.spend()
+            if self.spend() and len(splits) < needed:
+                return
             splits = {
                 name: sides
                 for name, sides in splits.items()

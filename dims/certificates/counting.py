@@ -1,4 +1,7 @@
-"""Refuting a d-structure by branching on the columns that separate a pair, and by counting."""
+"""Refuting a d-structure by branching on the columns that separate a pair of rows.
+
+A case is closed by counting, or by more pairs than columns are left, no two of which share one.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +18,8 @@ WORK_PER_SLICE = 3_000_000
 WORK_PER_MOVE = 30_000  # on average; past this, counting is the wrong argument
 PAIRS_TRIED = 256
 MAX_PATH_ENTRIES = 50_000_000
-COUNTED = -1  # the move that closes a case by counting; -2 - (i * rows + j) closes by pair i, j
+MOST_PACKED_COLUMNS = 6  # a pair that more columns separate is not worth packing
+CLOSE = -1  # closes a case with the pairs just before it, each written -2 - (i * rows + j)
 _PROGRESS = np.dtype([(name, np.int64) for name in ("depth", "moves", "tests", "work")])
 _CASE = np.dtype([(name, np.int64) for name in ("cells", "largest", "allowed", "one", "other")])
 
@@ -30,6 +34,8 @@ class _Branching(NamedTuple):
     starts: Array  # (depth, cell)
     allowed: Array  # (depth, position): columns, in increasing order
     tally: Ints  # (rank): scratch, left at zero
+    pairs: Ints  # (candidate): two rows, and how many allowed columns separate them
+    is_spent: Array  # (position in `allowed`): scratch
     moves: Ints
 
 
@@ -48,7 +54,9 @@ def refute_by_counting(
         np.empty((size + 1, rows // 2 + 1), np.int32),
         np.empty((size + 1, count), np.int32),
         np.zeros(rows, np.int64),
-        np.empty(min(most_moves, limits.MAX_PROOF_SIZE // 2), np.int64),
+        np.empty((PAIRS_TRIED + 2 * rows, 3), np.int64),
+        np.empty(count, np.bool_),
+        np.empty(min(most_moves, limits.MAX_PROOF_SIZE // 3), np.int64),
     )
     state.members[0], state.starts[0, :2], state.allowed[0] = range(rows), (0, rows), range(count)
     state.cases[0] = 1, rows, count, -1, -1
@@ -57,18 +65,24 @@ def refute_by_counting(
     while now["depth"] >= 0:
         check()
         spent = now["tests"] > limits.MAX_PROOF_TESTS or now["work"] > WORK_PER_MOVE * most_moves
-        if spent or now["moves"] == len(state.moves):
+        if spent or now["moves"] + size + 2 > len(state.moves):
             raise limits.Outgrown
         if not _branch(state, progress, WORK_PER_SLICE):
             raise AssertionError("there is a smaller d-structure, which is a bug")
+    return _decoded(state.moves[: now["moves"]], columns.tolist(), rows, check)
+
+
+def _decoded(codes: Ints, columns: list[int], rows: int, check: Callable[[], None]) -> list[Any]:
     moves: list[Any] = []
-    positions = columns.tolist()
-    for part in np.array_split(state.moves[: now["moves"]], now["moves"] // 20_000 + 1):
+    packing: list[list[int]] = []
+    for part in np.array_split(codes, len(codes) // 20_000 + 1):
         check()
-        moves += [
-            positions[m] if m >= 0 else [] if m == COUNTED else [[*divmod(-2 - m, rows), 1]]
-            for m in part.tolist()
-        ]
+        for code in part.tolist():
+            if code < CLOSE:
+                packing.append([*divmod(-2 - code, rows), 1])
+            else:
+                moves.append(packing if code == CLOSE else columns[code])
+                packing = []
     return moves
 
 
@@ -77,28 +91,27 @@ def _branch(state: _Branching, progress: Any, allowance: int) -> bool:
     """Go on for about `allowance` steps of work. False if the columns separate all rows."""
     now, rows = progress[0], state.ranks.shape[1]
     size, stop = len(state.cases) - 1, now.work + allowance
-    while now.depth >= 0 and now.work < stop and now.moves < len(state.moves):
+    while now.depth >= 0 and now.work < stop and now.moves + size + 2 <= len(state.moves):
         depth = now.depth
-        case, allowed = state.cases[depth], state.allowed[depth]
+        case = state.cases[depth]
         if not case.cells:
             return False
         is_new = case.one < 0
         if is_new:
             now.tests += case.allowed
             now.work += _close_weak_columns(state, depth, size - depth)
-        move = COUNTED
+        move = CLOSE
         if case.largest <= _capacity(state, depth, size - depth):
+            packed = 0
             if is_new:
-                now.work += _choose_pair(state, depth)
-            move = -2 - (case.one * rows + case.other)
-            for i in range(case.allowed):
-                if state.ranks[allowed[i], case.one] != state.ranks[allowed[i], case.other]:
-                    move = allowed[i]
-                    case.allowed -= 1
-                    for later in range(i, case.allowed):
-                        allowed[later] = allowed[later + 1]
-                    _take(state, depth, move)
-                    break
+                candidates = _list_pairs(state, depth)
+                now.work += candidates * case.allowed
+                packed = _pack(state, depth, candidates, size - depth + 1, now.moves)
+            if not packed:
+                move = _branch_on_pair(state, depth)
+                state.moves[now.moves] = -2 - (case.one * rows + case.other)
+                packed = int(move == CLOSE)  # no allowed column separates the pair
+            now.moves += packed
         state.moves[now.moves] = move
         now.moves += 1
         now.work += state.starts[depth, case.cells] + case.allowed
@@ -141,24 +154,72 @@ def _close_weak_columns(state: _Branching, depth: int, left: int) -> int:
 
 
 @helper
-def _choose_pair(state: _Branching, depth: int) -> int:
-    """Among some pairs that share a cell, the one that the fewest allowed columns separate."""
-    case, allowed = state.cases[depth], state.allowed[depth]
-    members, starts = state.members[depth], state.starts[depth]
-    fewest, tried, work = case.allowed + 1, 0, 0
+def _list_pairs(state: _Branching, depth: int) -> int:
+    """List some pairs that share a cell, and choose the one that the fewest columns separate."""
+    case, members, starts = state.cases[depth], state.members[depth], state.starts[depth]
+    count = best = best_cell = 0
     for distance in range(1, case.largest):
-        for cell in range(case.cells):
+        for cell in range(case.cells if count < PAIRS_TRIED else 0):
             for position in range(starts[cell], starts[cell + 1] - distance):
-                one, other, separating = members[position], members[position + distance], 0
-                for i in range(case.allowed):
-                    separating += state.ranks[allowed[i], one] != state.ranks[allowed[i], other]
-                if separating < fewest:
-                    fewest, case.one, case.other = separating, one, other
-                tried += 1
-                work += case.allowed
-                if fewest <= 1 or tried >= PAIRS_TRIED:
-                    return work
-    return work
+                if count < PAIRS_TRIED:
+                    _add_pair(state, depth, count, members[position], members[position + distance])
+                    if not count or state.pairs[count, 2] < state.pairs[best, 2]:
+                        best, best_cell = count, cell
+                    count += 1
+    case.one, case.other = state.pairs[best, 0], state.pairs[best, 1]
+    # Rows that are hard to tell from each other tend to be hard to tell from the rest.
+    for position in range(starts[best_cell], starts[best_cell + 1] if count == PAIRS_TRIED else 0):
+        for row in (case.one, case.other):
+            if row != members[position]:
+                _add_pair(state, depth, count, row, members[position])
+                count += 1
+    return count
+
+
+@helper
+def _add_pair(state: _Branching, depth: int, slot: int, one: int, other: int) -> None:
+    separating = 0
+    for column in state.allowed[depth, : state.cases[depth].allowed]:
+        separating += state.ranks[column, one] != state.ranks[column, other]
+    state.pairs[slot, 0], state.pairs[slot, 1], state.pairs[slot, 2] = one, other, separating
+
+
+@helper
+def _pack(state: _Branching, depth: int, candidates: int, needed: int, start: int) -> int:
+    """Write `needed` pairs with no allowed column in common at `start` of the moves, or give 0."""
+    allowed, packed = state.allowed[depth, : state.cases[depth].allowed], 0
+    for i in range(len(allowed)):
+        state.is_spent[i] = False
+    for separating in range(1, MOST_PACKED_COLUMNS + 1):
+        for slot in range(candidates):
+            one, other = state.pairs[slot, 0], state.pairs[slot, 1]
+            fits = state.pairs[slot, 2] == separating
+            for i in range(len(allowed) if fits else 0):
+                differs = state.ranks[allowed[i], one] != state.ranks[allowed[i], other]
+                fits &= not (differs and state.is_spent[i])
+            if fits:
+                for i, column in enumerate(allowed):
+                    state.is_spent[i] |= state.ranks[column, one] != state.ranks[column, other]
+                state.moves[start + packed] = -2 - (one * state.ranks.shape[1] + other)
+                packed += 1
+                if packed == needed:
+                    return packed
+    return 0
+
+
+@helper
+def _branch_on_pair(state: _Branching, depth: int) -> int:
+    """Take the next allowed column that separates the case's pair, or give `CLOSE`."""
+    case, allowed = state.cases[depth], state.allowed[depth]
+    for i in range(case.allowed):
+        column = int(allowed[i])
+        if state.ranks[column, case.one] != state.ranks[column, case.other]:
+            case.allowed -= 1
+            for later in range(i, case.allowed):
+                allowed[later] = allowed[later + 1]
+            _take(state, depth, column)
+            return column
+    return CLOSE
 
 
 @helper

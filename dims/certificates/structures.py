@@ -14,7 +14,7 @@ from dims.certificates.counting import refute_by_counting
 from dims.run import Run
 
 MAX_REFUTED_CELLS = 50_000_000
-QUICK_COUNTING = 3_000  # moves
+QUICK_COUNTING = 10_000  # moves, besides the d^2 that forced columns can take
 QUICK_PACKING = 400_000  # numbers
 
 
@@ -28,7 +28,7 @@ def refute_structure(run: Run[Any]) -> list[Any]:
         raise limits.Outgrown
     columns, ranks = _distinct_columns(run)
     with suppress(limits.Outgrown):
-        return refute_by_counting(ranks, columns, size, QUICK_COUNTING, run.check)
+        return refute_by_counting(ranks, columns, size, QUICK_COUNTING + size**2, run.check)
 
     from dims.certificates.pair_packing import MAX_PACKED_ROWS, PairPacking
 

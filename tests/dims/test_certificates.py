@@ -104,9 +104,18 @@ def test_packings_alone_refute_structures(seed, values):
     assert checker.verify(certificate).lower == value
 
 
-def test_a_sparse_game_is_refuted_by_packing():
+def test_long_structures_have_short_proofs():
+    for rows in (np.eye(300), np.tri(301, 300, -1)):
+        result = dims.d_structure(rows, proof=True)
+        assert len(result.certificate.refutation) < 1500
+        assert_proven(result)
+
+
+def test_a_sparse_game_is_refuted_by_weighted_packings(monkeypatch):
+    monkeypatch.setattr(structures, "QUICK_COUNTING", 0)
     result = dims.d_structure(np.random.default_rng(1).random((45, 45)) < 0.08, proof=True)
-    assert any(type(move) is list and len(move) > 1 for move in result.certificate.refutation)
+    packings = [move for move in result.certificate.refutation if type(move) is list]
+    assert any(weight > 1 for packing in packings for _, _, weight in packing)
     assert_proven(result)
 
 
