@@ -146,8 +146,8 @@ def best_regret(hypothesis_class: ClassLike, **options: Unpack[Options]) -> Best
     """
     solver = GapSolver("the best regret bound", hypothesis_class, options)
     # Structures with exactly kappa values and a gap of rank first to last cost at least `floor`.
-    boxes: list[tuple[Fraction, int, int, int]] = [(Fraction(0), 0, 0, 0)]
-    floors: list[Fraction] = []  # of the boxes that method "greedy" could not close
+    boxes: list[tuple[Fraction, int, int, int]] = []
+    floors = [Fraction(0)]  # of what no box covers: all at first, then what "greedy" left open
 
     def box(kappa: int, first: int, last: int) -> tuple[Fraction, int, int, int]:
         return solver.cost(solver.lower(kappa, first), kappa, last), kappa, first, last
@@ -156,6 +156,7 @@ def best_regret(hypothesis_class: ClassLike, **options: Unpack[Options]) -> Best
         top = solver.prepare() - 1
         arities = set(solver.columns.arity.tolist()) - {0, 1}
         boxes[:] = sorted(box(kappa, 0, top) for kappa in arities)
+        floors.clear()
         feasible = cache(solver.columns.feasible)
         while boxes and boxes[0][0] < solver.cheapest()[0]:
             solver.budget.check()
@@ -176,7 +177,7 @@ def best_regret(hypothesis_class: ClassLike, **options: Unpack[Options]) -> Best
 
     def answer(stopped_by: str) -> BestRegret:
         cost, best = solver.cheapest()
-        floor = min([cost, *floors, *(entry[0] for entry in boxes)])
+        floor = min([cost, *floors, *(box(*entry[1:])[0] for entry in boxes)])
         return BestRegret(best, root(floor), None if floor == cost else stopped_by)
 
     return solver.finish(work, answer)

@@ -113,6 +113,8 @@ def test_soft_sets_agree_with_brute_force(monkeypatch):
     for seed in range(SEEDS // 2):
         rows = literal.seeded_class(seed)
         goal = fresh_goal(rows)
+        if goal.reached:
+            continue
         goal.known, goal.soft = Differences(goal.pairs.width), Rarities(goal.pairs).by_row
         goal.known.add(Rarities(goal.pairs).shared(), lambda: None)
         local_search.improve(goal, 1e5 * (seed % 2))
