@@ -105,8 +105,8 @@ class Existence:
         return [f"undecided: {self.result}"]
 
     def to_json(self) -> dict[str, Any]:
-        exists = bool(self) if self.exact else None
-        return {**self.result.to_json(), "size": self.size, "exists": exists}
+        decided = {"exact": True, "stopped_by": None, "exists": bool(self)} if self.exact else {}
+        return {**self.result.to_json(), "size": self.size, "exists": None, **decided}
 
 
 def exists(
