@@ -93,7 +93,10 @@ def named(name: str) -> Claim:
         return theorem_a() if name == "theorem-a" else lemma_2()
     texts = {**THEOREMS, **INEQUALITIES, SLOGAN: "sfat(a) <= fat(a) * log2(n)"}
     if name not in texts:
-        raise InputError(f"no built-in claim is named {name!r}; they are {', '.join(NAMES)}")
+        raise InputError(
+            f"{name!r} is neither a comparison, such as 'vc <= littlestone', nor the name of a "
+            f"built-in claim: {', '.join(NAMES)}"
+        )
     return Claim(texts[name], name=name)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import math
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -18,12 +18,11 @@ from proofs_checks.claims import builtin
 from proofs_checks.claims.claim import Claim
 from proofs_checks.claims.knowledge import Knowledge
 from proofs_checks.claims.rounds import Case, decide
+from proofs_checks.claims.truth import Truth
 from proofs_checks.claims.verdicts import Verdict
 from proofs_checks.claims.vocabulary import CustomMeasures, Definition, span
 
-# Without a time limit, the built-in claims get these, so that any class has an answer soon.
-SECONDS_FOR_BUILT_IN_CLAIMS = 20.0
-SECONDS_FOR_MINOR_CLAIMS = 3.0
+SECONDS_FOR_BUILT_IN_CLAIMS = 20.0  # without a time limit, so that any class has an answer soon
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,6 +34,7 @@ class CheckResult:
     verdicts: tuple[Verdict, ...]
     notes: tuple[str, ...] = ()
     minor: frozenset[str] = frozenset()  # the names of the claims that are shown briefly
+    skipped: tuple[str, ...] = ()  # minor claims that a moment did not settle; they have no verdict
 
     @property
     def verdict(self) -> str:
@@ -56,23 +56,21 @@ class CheckResult:
     def __repr__(self) -> str:
         return "\n".join(self.lines())
 
-    def lines(self, *, every: bool = False) -> list[str]:
-        """The report for people. Minor claims share a line unless they are violated, or `every`."""
+    def lines(self) -> list[str]:
+        """The report for people. The minor claims that hold share a line."""
         lines = list(self.notes)
         if any(verdict.claim.has_scale for verdict in self.verdicts):
             scale = "every scale a > 0" if self.alpha is None else f"a = {brief_number(self.alpha)}"
             lines.append(f"At {scale}, for n points, N hypotheses and K values per point:")
-        brief: dict[str, list[str]] = {"holds": [], "undecided": []}
+        brief = [v for v in self.verdicts if v.claim.name in self.minor and v.verdict == "holds"]
         for verdict in self.verdicts:
-            if not every and verdict.claim.name in self.minor and verdict.verdict in brief:
-                brief[verdict.verdict].append(verdict.claim.name)
-            elif verdict.counts:
+            if verdict.counts and verdict not in brief:
                 lines += verdict.lines()
-        if brief["holds"]:
-            more = counted(len(brief["holds"]), "more inequality", "more inequalities")
+        if brief:
+            more = counted(len(brief), "more inequality", "more inequalities")
             lines.append(f"holds     {more} (--all shows them)")
-        if brief["undecided"]:
-            lines.append(f"undecided {', '.join(brief['undecided'])} (--claim NAME works on one)")
+        if self.skipped:
+            lines.append(f"skipped   {', '.join(self.skipped)} (slow here; --all works on them)")
         for verdict in self.verdicts:
             if not verdict.counts:
                 lines += ["", "Not a theorem, and false for some classes:", *verdict.lines()]
@@ -89,6 +87,7 @@ class CheckResult:
             "verdict": self.verdict,
             "alpha": None if self.alpha is None else format_number(self.alpha),
             "claims": [verdict.to_json() for verdict in self.verdicts],
+            "skipped": list(self.skipped),
             "notes": list(self.notes),
         }
 
@@ -99,6 +98,7 @@ def check(
     alpha: Number | None = None,
     *,
     measures: CustomMeasures | None = None,
+    every: bool = False,
     time_limit: float | None = None,
     workers: int | None = None,
     progress: Progress = False,
@@ -106,17 +106,18 @@ def check(
     """Decide claims on a class, at the scale `alpha` or else at every scale a > 0.
 
     A claim is a `Claim`, its text, or the name of a built-in one. The default is every built-in
-    claim that applies, for at most 20 seconds unless `time_limit` says otherwise. A measure is
-    only computed as exactly as the verdicts need.
+    claim that applies, for at most 20 seconds unless `time_limit` says otherwise. Unless
+    `every`, minor ones are skipped if they are slow. A measure is only computed as exactly as the
+    verdicts need.
 
     >>> check([[0], [1]], "sfat(a) <= 2*a", alpha=1).verdict
     'holds'
     >>> check([[0], [1]], "sfat(a) <= 2*a")[0].lines()[-1].strip()
     'fails for 0 < a < 0.5; holds for a >= 0.5'
     """
-    hurried = claims is None and time_limit is None
-    limit = SECONDS_FOR_BUILT_IN_CLAIMS if hurried else time_limit
-    budget = Budget(time_limit=limit, workers=workers, progress=progress)
+    if claims is None and time_limit is None:
+        time_limit = SECONDS_FOR_BUILT_IN_CLAIMS
+    budget = Budget(time_limit=time_limit, workers=workers, progress=progress)
     hypothesis_class = as_class(hypothesis_class)
     scale = None if alpha is None else as_scale(alpha)
     if not len(hypothesis_class):
@@ -124,22 +125,24 @@ def check(
     chosen, notes = _rescaled(hypothesis_class, _chosen(hypothesis_class, claims, measures))
     for claim in chosen:
         claim.require_scale(scale)
-    minor = frozenset(builtin.INEQUALITIES if claims is None else ())
+    has_major = any(claim.name not in builtin.INEQUALITIES for claim in chosen)
+    minor = frozenset(builtin.INEQUALITIES if claims is None and has_major and not every else ())
     knowledge = Knowledge(hypothesis_class, budget)
-    patience = SECONDS_FOR_MINOR_CLAIMS if hurried else math.inf
     cases = [
-        Case(claim, knowledge, scale, asked=False, patience=patience, wants_exact_sides=False)
-        if claim.name in minor
-        else Case(claim, knowledge, scale, asked=claims is not None)
+        Case(claim, knowledge, scale, asked=claims is not None, minor=claim.name in minor)
         for claim in chosen
     ]
 
     def result() -> CheckResult:
-        verdicts = tuple(
-            replace(case.verdict, counts=case.asked or case.claim.name != builtin.SLOGAN)
-            for case in cases
-        )
-        return CheckResult(hypothesis_class, scale, verdicts, notes, minor)
+        verdicts, skipped = [], []
+        for case in cases:
+            verdict, name = case.verdict, case.claim.name
+            unfinished = verdict.verdict == "undecided" and Truth.UNDEFINED not in verdict.scales
+            if case.minor and unfinished:
+                skipped.append(name)
+            else:
+                verdicts.append(replace(verdict, counts=case.asked or name != builtin.SLOGAN))
+        return CheckResult(hypothesis_class, scale, tuple(verdicts), notes, minor, tuple(skipped))
 
     try:
         decide(cases, budget)
@@ -152,8 +155,8 @@ def check(
 
 def as_claim(claim: Claim | str, measures: CustomMeasures | None = None) -> Claim:
     """A claim from its text, or from the name of a built-in one."""
-    if isinstance(claim, str) and claim.strip().lower() in builtin.NAMES:
-        return builtin.named(claim.strip().lower())
+    if isinstance(claim, str) and re.fullmatch(r"\w[\w -]{0,40}", claim.strip()):
+        return builtin.named(re.sub(r"[ _]+", "-", claim.strip().lower()))
     return Claim.of(claim, measures)
 
 

@@ -9,8 +9,6 @@ from os import PathLike
 
 from dims.draw.style import PALETTE, new_figure, plain, save_figure, styled
 from dims.errors import InputError
-from proofs_checks.claims.enclosures import Scope
-from proofs_checks.claims.intervals import exactly
 from proofs_checks.claims.readings import Reading, ordered_sides
 from proofs_checks.claims.truth import Truth, truth
 from proofs_checks.claims.verdicts import Verdict
@@ -49,6 +47,7 @@ def _curve(verdict: Verdict, top: Fraction) -> Iterator[tuple[float, float]]:
             count = math.ceil(SAMPLES * (high - low) / top)
             for share in (Fraction(1, 1000), *range(1, count + 1)):
                 a = low + (high - low) * Fraction(share) / count
-                met = truth(claim.condition, Scope(exactly(a), values)) is Truth.TRUE
-                ratio = Reading(claim, a, values).tightness if met else None
+                reading = Reading(claim, a, values)
+                met = truth(claim.condition, reading.scope) is Truth.TRUE
+                ratio = reading.tightness if met else None
                 yield float(a), math.nan if ratio is None else ratio

@@ -12,7 +12,7 @@ from typing import Any
 
 from dims.exact import brief_number, format_number
 from proofs_checks.claims.claim import Formula
-from proofs_checks.claims.enclosures import Scope, enclose
+from proofs_checks.claims.enclosures import Scope
 from proofs_checks.claims.intervals import (
     INFINITY,
     End,
@@ -24,7 +24,7 @@ from proofs_checks.claims.intervals import (
 )
 from proofs_checks.claims.scales import exceeds
 from proofs_checks.claims.syntax import COMPARISONS, Node, Quantity
-from proofs_checks.claims.truth import Truth, truth
+from proofs_checks.claims.truth import Truth, truth, value_within_bounds
 
 _OPPOSITE = {"<": ">=", "<=": ">", "==": "!=", "!=": "==", ">=": "<", ">": "<="}
 
@@ -41,13 +41,14 @@ class Reading:
     def scale(self) -> Fraction | None:
         return self.at if self.formula.has_scale else None
 
+    @property
+    def scope(self) -> Scope:
+        return Scope(exactly(self.at), self.values)
+
     @cached_property
     def sides(self) -> list[Interval | None]:
         """Each side of a comparison or chain from left to right; None where it has no value."""
-        links = chain(self.formula.body)
-        return [self.value(side) for link in links[:1] for side in link.parts] + [
-            self.value(link.parts[1]) for link in links[1:]
-        ]
+        return [self.value(side) for side in _sides(self.formula.body)]
 
     @property
     def tightness(self) -> float | None:
@@ -61,24 +62,31 @@ class Reading:
 
     def value(self, expression: Node) -> Interval | None:
         try:
-            return enclose(expression, Scope(exactly(self.at), self.values))
+            return value_within_bounds(expression, self.scope)
         except (Undefined, Unsure):
             return None
+
+    def _shown(self, side: Node) -> str:
+        try:
+            return brief(value_within_bounds(side, self.scope))
+        except Undefined:
+            return "undefined"
+        except Unsure:
+            return "unknown"
 
     @cached_property
     def comparison(self) -> str:
         """Such as "2 > 1.585": a link that is false shows the relation that is true instead."""
-        sides = ["undefined" if side is None else brief(side) for side in self.sides]
+        sides = [self._shown(side) for side in _sides(self.formula.body)]
         words = sides[:1]
         for link, side in zip(chain(self.formula.body), sides[1:], strict=True):
-            outcome = truth(link, Scope(exactly(self.at), self.values))
             relations = {Truth.TRUE: link.kind, Truth.FALSE: _OPPOSITE[link.kind]}
-            words += [relations.get(outcome, "against"), side]
+            words += [relations.get(truth(link, self.scope), "against"), side]
         return " ".join(words)
 
     def quantities(self) -> str:
         return ", ".join(
-            f"{quantity} {'=' if _is_number(bounds) else 'in'} {brief(bounds)}"
+            f"{quantity} {'=' if is_number(bounds) else 'in'} {brief(bounds)}"
             for quantity, bounds in self.values.items()
         )
 
@@ -105,6 +113,11 @@ def chain(statement: Node) -> list[Node]:
     return list(links) if joined else []
 
 
+def _sides(statement: Node) -> list[Node]:
+    links = chain(statement)
+    return [link.parts[0] for link in links[:1]] + [link.parts[1] for link in links]
+
+
 def ordered_sides(statement: Node) -> list[tuple[Node, Node]]:
     """For each inequality of a chain, the side claimed to be smaller and then the other."""
     return [
@@ -118,7 +131,7 @@ def brief(value: Interval) -> str:
     """A number, to five digits and marked with ~ if it is not exact, or a pair of bounds."""
     if value.is_exact:
         return brief_number(value.low)
-    if _is_number(value):
+    if is_number(value):
         return f"~{_digits(value.low)}"
     return f"[{_digits(value.low)}, {_digits(value.high)}]"
 
@@ -135,7 +148,7 @@ def describe_scales(scales: Interval) -> str:
 
 def as_float(value: Interval) -> float | None:
     """The value, if it is known and a float can hold it."""
-    return float(value.low) if _is_number(value) and abs(value.low) < 10**300 else None
+    return float(value.low) if is_number(value) and abs(value.low) < 10**300 else None
 
 
 def as_json(value: Interval) -> Any:
@@ -148,7 +161,8 @@ def as_json(value: Interval) -> Any:
     return dict(zip(("lower", "upper"), ends, strict=True))
 
 
-def _is_number(value: Interval) -> bool:
+def is_number(value: Interval) -> bool:
+    """Whether the interval is as narrow as rounding makes it."""
     return not exceeds(value.high, value.low) or max(map(abs, value[:2])) < Fraction(1, 10**40)
 
 

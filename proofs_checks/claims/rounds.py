@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from fractions import Fraction
@@ -10,6 +9,7 @@ from fractions import Fraction
 from dims.errors import TooLargeError
 from dims.run import Budget, Stopped
 from proofs_checks.claims.claim import Claim
+from proofs_checks.claims.intervals import INFINITY
 from proofs_checks.claims.knowledge import Knowledge
 from proofs_checks.claims.scales import Piece
 from proofs_checks.claims.verdicts import Verdict, judge
@@ -18,6 +18,7 @@ from proofs_checks.jobs.pauses import pausing_for
 FIRST_SECONDS = 0.1
 GROWTH = 8
 LAST_SECONDS = 1e9  # if even this does not help, a measure only gives bounds
+SECONDS_FOR_MINOR_CLAIMS = 0.5
 SECONDS_FOR_EXACT_SIDES = 3.0  # after this, a settled claim is shown with the bounds at hand
 SECONDS_TO_JUDGE = 0.25  # allowed to each claim even when the time is up
 
@@ -31,8 +32,7 @@ class Case:
     alpha: Fraction | None
     _: KW_ONLY
     asked: bool  # if not, a class too large for a measure only leaves the claim undecided
-    patience: float = math.inf  # seconds of rounds, after which it gets no more work
-    wants_exact_sides: bool = True
+    minor: bool  # if so, it only gets a moment
 
     def __post_init__(self) -> None:
         self.verdict = Verdict(self.claim, "undecided", reason="not reached")
@@ -49,8 +49,8 @@ class Case:
             return False
         try:
             self._update()  # work for another claim may have settled this one
-            pieces, until = self._unsettled, self.patience
-            if not pieces and self.wants_exact_sides:
+            pieces, until = self._unsettled, SECONDS_FOR_MINOR_CLAIMS if self.minor else INFINITY
+            if not pieces and not self.minor:
                 pieces, until = self._pieces, SECONDS_FOR_EXACT_SIDES
             if not seconds or not self.knowledge.budget.remaining or spent >= until:
                 return False

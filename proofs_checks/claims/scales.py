@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
-from proofs_checks.claims.enclosures import Scope, enclose
+from proofs_checks.claims.enclosures import Scope
 from proofs_checks.claims.intervals import (
     INFINITY,
     End,
@@ -20,7 +20,7 @@ from proofs_checks.claims.intervals import (
     exactly,
 )
 from proofs_checks.claims.syntax import Node, Quantity
-from proofs_checks.claims.truth import Truth, truth
+from proofs_checks.claims.truth import Truth, truth, value_within_bounds
 from proofs_checks.jobs.pauses import pause_point
 
 BISECTIONS = 200  # of one piece, before the rest of it is left undecided
@@ -100,7 +100,7 @@ def peak(expression: Node, condition: Node, piece: Piece, bisections: int) -> Pe
             if met in (Truth.FALSE, Truth.UNDEFINED):
                 continue
             try:
-                value = enclose(expression, scope)
+                value = value_within_bounds(expression, scope)
             except Undefined:
                 continue
             except Unsure:

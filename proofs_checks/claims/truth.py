@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from enum import Enum, auto
+from functools import partial
+from typing import TypeVar
 
 from proofs_checks.claims.enclosures import Scope, enclose
 from proofs_checks.claims.intervals import Interval, Undefined, Unsure
 from proofs_checks.claims.syntax import COMPARISONS, Node, Quantity, apply
 from proofs_checks.claims.vocabulary import BUILT_IN
+
+T = TypeVar("T")
 
 CASES_WITHIN_BOUNDS = 200  # how often bounds on dimensions are split before giving up
 
@@ -25,27 +29,34 @@ _NEGATION = {Truth.TRUE: Truth.FALSE, Truth.FALSE: Truth.TRUE}
 
 
 def truth(statement: Node, scope: Scope, *, symbolic: bool = True) -> Truth:
-    """The one truth value that holds for all values within the bounds, or else UNKNOWN.
+    """The one truth value that holds for all values within the bounds, or else UNKNOWN."""
 
-    Dimensions are whole numbers, so their bounds can be split into cases.
-    """
-    cases = deque([scope])
-    found = set()
-    for _ in range(CASES_WITHIN_BOUNDS):
-        case = cases.pop()
-        loose = _loosest(case)
-        outcome = _truth(statement, case, symbolic and loose is None)
-        if outcome is Truth.UNKNOWN and loose is not None:
-            low, high = case.values[loose][:2]
-            halves = Interval(low, (low + high) // 2), Interval((low + high) // 2 + 1, high)
-            cases.extend(replace(case, values={**case.values, loose: half}) for half in halves)
-            continue
-        found.add(outcome)
-        if len(found) > 1 or outcome is Truth.UNKNOWN:
-            break
-        if not cases:
-            return outcome
-    return Truth.UNKNOWN
+    def attempt(case: Scope) -> Truth:
+        outcome = _truth(statement, case, symbolic and _loosest(case) is None)
+        if outcome is Truth.UNKNOWN:
+            raise Unsure
+        return outcome
+
+    outcomes = _by_cases(attempt, scope)
+    try:
+        first = next(outcomes)
+        return first if all(outcome is first for outcome in outcomes) else Truth.UNKNOWN
+    except Unsure:
+        return Truth.UNKNOWN
+
+
+def value_within_bounds(expression: Node, scope: Scope) -> Interval:
+    """Like `enclose`, but also where a loose dimension must be whole, as the limit of a sum."""
+    try:
+        return enclose(expression, scope)
+    except Unsure:
+        if _loosest(scope) is None:
+            raise
+    try:
+        values = list(_by_cases(partial(enclose, expression), scope))
+    except Undefined:  # perhaps only in that case
+        raise Unsure from None
+    return Interval(min(value.low for value in values), max(value.high for value in values))
 
 
 def why_undefined(statement: Node, scope: Scope) -> str:
@@ -59,6 +70,24 @@ def why_undefined(statement: Node, scope: Scope) -> str:
             except Unsure:
                 continue
     return "a side has no value"
+
+
+def _by_cases(attempt: Callable[[Scope], T], scope: Scope) -> Iterator[T]:
+    """Answers that cover the scope. Dimensions are whole, so `Unsure` splits their bounds."""
+    cases = [scope]
+    for _ in range(CASES_WITHIN_BOUNDS):
+        case = cases.pop()
+        try:
+            yield attempt(case)
+        except Unsure:
+            if (loose := _loosest(case)) is None:
+                raise
+            low, high = case.values[loose][:2]
+            halves = Interval(low, (low + high) // 2), Interval((low + high) // 2 + 1, high)
+            cases += (replace(case, values={**case.values, loose: half}) for half in halves)
+        if not cases:
+            return
+    raise Unsure
 
 
 def _loosest(scope: Scope) -> Quantity | None:

@@ -34,7 +34,7 @@ class Verdict:
     claim: Claim
     verdict: Word
     reading: Reading | None = None
-    reason: str = ""  # why it is undecided, or holds for want of a case
+    reason: str = ""  # why it is undecided, or what limits a "holds"
     scales: dict[Truth, list[Interval]] = field(default_factory=dict, repr=False)
     pieces: Sequence[Piece] = field(default=(), repr=False)
     counts: bool = True  # False for a statement that is shown because it can fail
@@ -51,12 +51,15 @@ class Verdict:
 
     def lines(self) -> list[str]:
         title = f"{self.claim.name}: {self.claim}" if self.claim.name else self.claim.text
+        if self.verdict == "holds" and Truth.UNDEFINED in self.scales:
+            title += f"   (only for {self.where(Truth.TRUE)})"
         details = []
         if self.reading is not None and str(self.reading):
             tightness = self.tightness if self.verdict == "holds" else None
             if tightness is not None and tightness < 1:
                 tightness = min(tightness, 0.999)  # rounding must not suggest equality
-            lead = "" if tightness is None else f"tightness {tightness:.3g}: "
+            more = "" if all(piece.is_known for piece in self.pieces) else " or more"
+            lead = "" if tightness is None else f"tightness {tightness:.3g}{more}: "
             details.append(f"{lead}{self.reading}")
         if self.reason:
             details.append(self.reason)
@@ -97,6 +100,8 @@ def judge(claim: Claim, pieces: list[Piece]) -> tuple[Verdict, list[Piece]]:
     outcome = next(
         t for t in (Truth.FALSE, Truth.UNKNOWN, Truth.UNDEFINED, Truth.TRUE) if t in parts
     )
+    if outcome is Truth.UNDEFINED and _is_out_of_range(claim, parts[outcome], pieces):
+        outcome = Truth.TRUE
     part, piece = parts[outcome][0]
     reading: Reading | None = Reading(claim, member(part), piece.values)
     reasons, loose = [], []
@@ -112,12 +117,29 @@ def judge(claim: Claim, pieces: list[Piece]) -> tuple[Verdict, list[Piece]]:
         cause = "the bounds do not settle it" if loose else "too close to decide"
         reasons.append(cause + places[outcome])
     elif outcome is Truth.TRUE:
-        if all(t is Truth.FALSE for piece in pieces for _, t in sweep(claim.condition, piece)):
+        if _conditions(claim, pieces) == {Truth.FALSE}:
             reading, reasons = None, ["only because its condition is never met"]
         else:
             reading = _tightest(claim, pieces) or reading
     str(reading)  # its sides are worked out now, while the time limit applies
     return Verdict(claim, _WORDS[outcome], reading, "; ".join(reasons), scales, pieces), loose
+
+
+def _is_out_of_range(
+    claim: Claim, undefined: list[tuple[Interval, Piece]], pieces: list[Piece]
+) -> bool:
+    """Whether these parts lie above 1 and past the last breakpoint, with a real case before.
+
+    Every class has such scales, where its dimensions are 0. Counting them would leave a claim
+    that divides by a dimension undecided on every class, so they are only reported.
+    """
+    last = max(pieces[-1].scales.low, 1)
+    beyond = all(part.low > last or (part.low == last and part.low_open) for part, _ in undefined)
+    return beyond and Truth.TRUE in _conditions(claim, pieces[:-1])
+
+
+def _conditions(claim: Claim, pieces: list[Piece]) -> set[Truth]:
+    return {outcome for piece in pieces for _, outcome in sweep(claim.condition, piece)}
 
 
 def _tightest(claim: Claim, pieces: list[Piece]) -> Reading | None:
@@ -145,9 +167,12 @@ def _ratios(claim: Claim) -> list[Node]:
 def _worst(
     claim: Claim, condition: Node, pieces: list[Piece], scores: list[Node]
 ) -> Reading | None:
-    """The reading where the condition is met and a score is highest; coarse scales win ties."""
+    """The reading where the condition is met and a score is highest.
+
+    Coarse scales win ties, except those past the last breakpoint, where the dimensions are 0.
+    """
     best, highest = None, -INFINITY
-    for piece in reversed(pieces):
+    for piece in [*reversed(pieces[:-1]), pieces[-1]]:
         for score in scores:
             found = peak(score, condition, piece, BISECTIONS_FOR_WORST_SCALE)
             if found.value and found.scale and exceeds(found.value.low, highest):

@@ -18,7 +18,6 @@ from dims.cli.common import (
     Workers,
     bundled,
     notify,
-    print_json,
     print_lines,
     report,
     require_writable,
@@ -84,7 +83,9 @@ def check(
             "--lemma-2", metavar="c,C,P", help="Lemma 2 with these constants, as in 1/2,2*e,1.01."
         ),
     ] = None,
-    every: Annotated[bool, typer.Option("--all", help="Show every claim that holds.")] = False,
+    every: Annotated[
+        bool, typer.Option("--all", help="Work on the minor built-in claims too, and show each.")
+    ] = False,
     draw: Annotated[
         Path | None,
         typer.Option(metavar="OUT", help="Plot tightness by scale: .svg, .pdf or .png."),
@@ -116,15 +117,13 @@ def check(
             hypothesis_class,
             claims or None,
             alpha,
+            every=every,
             time_limit=time_limit,
             workers=workers,
             progress=wants_progress(),
         )
     )
-    if as_json:
-        print_json(result.to_json(), hypothesis_class)
-    else:
-        print_lines(result.lines(every=every), hypothesis_class)
+    report(result, as_json, hypothesis_class)
     if draw is not None and not interrupted:
         result.draw(draw)
         notify(f"wrote {draw}")

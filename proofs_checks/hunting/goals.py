@@ -14,6 +14,7 @@ from dims.arrays import Ints
 from proofs_checks.claims.claim import Formula
 from proofs_checks.claims.enclosures import Scope, enclose
 from proofs_checks.claims.intervals import INFINITY, End, Interval, Undefined, Unsure, exactly
+from proofs_checks.claims.readings import is_number
 from proofs_checks.claims.scales import Piece, exceeds, member, merged, peak, sweep, up_to
 from proofs_checks.claims.syntax import COMPARISONS, Node, Quantity, apply
 from proofs_checks.claims.truth import Truth
@@ -147,8 +148,9 @@ def _memo(wanted: Node, objective: Node | None) -> dict[tuple[Interval, ...], As
 def _assess(wanted: Node, objective: Node | None, piece: Piece) -> Assessment:
     if objective is not None:
         found = peak(objective, wanted, piece, BISECTIONS_FOR_MAXIMUM)
-        value = None if found.value is None else found.value.low
-        return Assessment(value, found.scale, found.bound, -INFINITY if value is None else value)
+        if found.value is None or not is_number(found.value):  # such as one that overflows
+            return Assessment(bound=found.bound, undecided=found.value is not None)
+        return Assessment(found.value.low, found.scale, found.bound, found.value.low)
     seen = set()
     for part, outcome in sweep(wanted, piece):
         if outcome is Truth.TRUE:

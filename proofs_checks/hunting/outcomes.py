@@ -136,7 +136,7 @@ class SearchResult:
         return results
 
     def write(self, folder: str | PathLike[str]) -> list[Path]:
-        """Write the example as class.csv, with its certificates. Returns the files written."""
+        """Write the example as class.csv, its certificates and summary.txt. Returns the paths."""
         if self.example is None:
             return []
         certificates = self.certificates()
@@ -147,7 +147,8 @@ class SearchResult:
         write_atomically(Path(folder, "class.csv"), text.getvalue())
         for name, result in certificates.items():
             result.certificate.write(Path(folder, name))
-        return [Path(folder, name) for name in ("class.csv", *certificates)]
+        write_atomically(Path(folder, "summary.txt"), f"{self!r}\n")
+        return [Path(folder, name) for name in ("class.csv", *certificates, "summary.txt")]
 
     def _findings(self) -> list[str]:
         if self.example is None or self.reading is None:

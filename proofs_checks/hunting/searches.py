@@ -13,7 +13,6 @@ from dims.result import Interrupted
 from dims.run import Budget, Stopped
 from proofs_checks.claims.checking import as_claim
 from proofs_checks.claims.claim import Claim, Expression
-from proofs_checks.claims.enclosures import Scope
 from proofs_checks.claims.intervals import INFINITY
 from proofs_checks.claims.knowledge import Knowledge
 from proofs_checks.claims.readings import Reading
@@ -175,7 +174,7 @@ def _obstacle(hunt: Hunt) -> str | None:
     if not hunt.is_complete:
         return "the number of classes"
     if hunt.tally.undecided or (hunt.best is None and hunt.tally.bound > -INFINITY):
-        return "comparisons too close to decide"
+        return "values too close or too large to compare"
     if hunt.tally.undefined and hunt.goal.kind == "refute":
         return "an undefined side"
     return None
@@ -195,7 +194,7 @@ def _confirmed(goal: Goal, found: Find, example: HypothesisClass) -> Reading:
     """Measure the example again, with the calculators in place of the batches."""
     (piece,) = Knowledge(example, Budget()).pieces(goal.formula, found.scale, INFINITY)
     reading = Reading(goal.formula, found.scale, piece.values)
-    agrees = truth(goal.wanted, Scope(piece.scales, piece.values)) is Truth.TRUE
+    agrees = truth(goal.wanted, reading.scope) is Truth.TRUE
     if agrees and goal.kind == "maximise":
         value = reading.value(goal.formula.body)
         agrees = value is not None and not exceeds(found.value, value.low)

@@ -65,7 +65,8 @@ class Checkpoint:
 
     def _read(self, path: Path) -> dict[str, dict[str, Any]]:
         try:
-            content = json.loads(path.read_bytes())
+            # A pipe or a device might never end.
+            content = json.loads(path.read_bytes()) if path.is_file() else None
         except OSError as error:
             raise InputError(f"cannot read the checkpoint {path}: {error.strerror}") from None
         except (ValueError, RecursionError):

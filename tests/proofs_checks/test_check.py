@@ -10,8 +10,10 @@ import dims
 from dims import families
 from dims.run import Budget
 from proofs_checks import Claim, CustomMeasure, check, lemma_2, theorem_a
-from proofs_checks.claims.intervals import INFINITY
+from proofs_checks.claims import rounds
+from proofs_checks.claims.intervals import INFINITY, Interval, exactly
 from proofs_checks.claims.knowledge import Knowledge
+from proofs_checks.claims.readings import Reading
 from proofs_checks.claims.scales import member
 from proofs_checks.claims.staircases import gaps_around
 from tests import literal
@@ -35,7 +37,7 @@ def test_the_lexicographic_class_breaks_the_slogan_and_not_the_theorems(n):
 @settings(max_examples=20)
 @given(classes)
 def test_the_built_in_claims_hold(rows):
-    result = check(rows)
+    result = check(rows, every=True)
     assert {verdict.verdict for verdict in result if verdict.counts} == {"holds"}
     json.dumps(result.to_json(), allow_nan=False)
 
@@ -82,11 +84,63 @@ def test_the_slogan_only_counts_when_asked_for():
 
 
 def test_an_undefined_side_is_reported():
-    result = check(families.thresholds(3), EXAMPLE)[0]
+    result = check([[0], [0.25]], EXAMPLE)[0]
     assert result.verdict == "undecided"
-    assert result.reason.startswith("undefined for a > 2: division by zero")
+    assert result.reason.startswith("undefined for a > 0.5: division by zero")
     assert check(families.thresholds(3), EXAMPLE, alpha=3).verdict == "undecided"
-    assert check(families.thresholds(3), EXAMPLE + " if fat(a/2) >= 1").verdict == "holds"
+    assert check([[0], [0.25]], EXAMPLE + " if fat(a/2) >= 1").verdict == "holds"
+
+
+def test_undefined_scales_beyond_the_values_are_reported_and_left_out():
+    result = check(families.thresholds(7), EXAMPLE)[0]
+    assert result.verdict == "holds"
+    assert result.lines()[0].endswith("(only for 0 < a <= 2)")
+    assert result.reason.startswith("undefined for a > 2: division by zero")
+    scales = result.to_json()["scales"]
+    assert (scales["true"][0]["to"], scales["undefined"][0]["from"]) == ("2", "2")
+
+
+@pytest.mark.parametrize(
+    ("rows", "text", "verdict"),
+    [
+        ([[1]], EXAMPLE, "undecided"),
+        ([[0], [1]], "1/fat(a) <= 0 if a > 1", "undecided"),
+        ([[0], [1]], "1/fat(a) <= 1 + fat(a/2)", "undecided"),
+        ([[0], [1]], "fat(a) <= 1 + 0/(a - 1)", "undecided"),
+        ([[0], [1]], "sqrt(3 - a) >= 0", "undecided"),
+        ([[0], [1]], "fat(a) + sqrt(9 - a) >= 1", "violated"),
+    ],
+)
+def test_nothing_else_is_left_out(rows, text, verdict):
+    assert check(rows, text).verdict == verdict
+
+
+def test_minor_claims_that_are_slow_are_skipped(monkeypatch):
+    monkeypatch.setattr(rounds, "FIRST_SECONDS", 1e-9)
+    monkeypatch.setattr(rounds, "SECONDS_FOR_MINOR_CLAIMS", 0)
+    result = check(np.random.default_rng(0).integers(0, 2, (100, 20)))
+    assert result.verdict == "holds"
+    assert "dual-threshold" in result.to_json()["skipped"]
+    assert not {verdict.claim.name for verdict in result} & set(result.skipped)
+    words = np.random.default_rng(0).choice(["x", "y", "z"], (20, 5))
+    assert not check(words).skipped  # it has only minor claims
+
+
+def test_a_sum_up_to_a_loose_dimension_shows_its_bounds():
+    def reading(text):
+        claim = Claim(text)
+        bounds = {"N": exactly(5), "n": exactly(4), "vc": Interval(1, 2)}
+        return Reading(claim, 1, {q: bounds[q.name] for q in claim.quantities}).comparison
+
+    assert reading("N <= binomial_sum(n, vc)") == "5 <= [5, 11]"
+    assert reading("N <= 1/(vc - 1)") == "5 against unknown"
+
+
+@pytest.mark.parametrize("name", ["Theorem A", "theorem_a", " theorem-a "])
+def test_built_in_claims_by_name(name):
+    assert check([[0]], name)[0].claim.name == "theorem-a"
+    with pytest.raises(dims.InputError, match="sauer-shelah"):
+        check([[0]], name + "x")
 
 
 def test_a_condition_that_is_never_met_is_pointed_out():
@@ -96,6 +150,8 @@ def test_a_condition_that_is_never_met_is_pointed_out():
 def test_tightness_and_the_worst_scale():
     result = check(families.constants(1, 3), "sfat(a) <= 4*fat(a)")[0]
     assert (result.tightness, result.reading.scale) == (0.5, Fraction(1, 3))
+    # Equality also holds where both dimensions are 0, which says nothing.
+    assert check(families.cube(2), "2^sfat(a) <= 2^fat(a)")[0].reading.scale == 1
 
 
 def test_values_outside_the_unit_interval_are_rescaled():
@@ -150,7 +206,7 @@ def test_a_users_measure_with_only_bounds_is_undecided():
     "rows", [[[0, 1]], [[]], [["no"], ["yes"]], [["a", "b"], ["c", "b"]], [[5, 5], [5, 9]], [[7]]]
 )
 def test_degenerate_classes(rows):
-    result = check(rows)
+    result = check(rows, every=True)
     assert result.verdict == "holds"
     assert result.lines()
 

@@ -98,6 +98,7 @@ def test_an_interrupt_prints_what_is_known(run, monkeypatch):
         ["refute", "vc <= 1", "--find", "--maximise"],
         ["refute", "vc <= 1", "--maximise"],
         ["refute", "vc <= 1", "--checkpoint", "missing/saved.json"],
+        ["refute", "vc <= 1", "--checkpoint", "/dev/full"],
         ["census", "--points", "6"],
         ["census", "--points", "2", "--out", "table.pdf"],
         ["census", "--points", "2", "--out", "same.csv", "--checkpoint", "same.csv"],

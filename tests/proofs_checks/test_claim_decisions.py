@@ -190,7 +190,7 @@ def test_ties_are_decided(left, right):
         ("log2(1/a) <= 1000", "violated"),
         ("a^2 != 2", "undecided"),
         ("1/(a - 1/3) != 0", "undecided"),
-        ("fat(a)/fat(a) <= 1", "undecided"),
+        ("fat(2*a)/fat(2*a) <= 1", "undecided"),
         ("0*ln(vc - 1) <= 1", "undecided"),
         ("not 1/(vc - 1) > 5", "undecided"),
         ("(-8)^(1/3) <= 5", "undecided"),

@@ -159,6 +159,12 @@ def test_maxima():
     assert maximise("1/(vc - vc)", points=1).example is None
 
 
+@pytest.mark.parametrize("text", ["2^(100000*N)", "-2^(100000*N)"])
+def test_a_value_that_overflows_is_no_maximum(text):
+    result = maximise(text, points=1, levels=2)
+    assert (result.verdict, result.example) == ("stopped", None)
+
+
 def test_results_do_not_depend_on_the_workers():
     def run(**options):
         found = maximise("littlestone - vc + N/100", 6, max_classes=90_000, restarts=4, **options)
@@ -172,7 +178,9 @@ def test_certificates_verify(tmp_path):
     from proofs_checks.cli import main
 
     written = refute("sfat(a) <= fat(a/2)", levels=4).write(tmp_path)
-    assert [path.name for path in written] == ["class.csv", "sfat-1_3.json", "fat-1_6.json"]
-    for path in written[1:]:
+    certificates = ["sfat-1_3.json", "fat-1_6.json"]
+    assert [path.name for path in written] == ["class.csv", *certificates, "summary.txt"]
+    assert "2 > 1 at a = 1/3" in written[-1].read_text()
+    for path in written[1:-1]:
         assert main(["verify", str(path), str(written[0])]) == 0
     assert json.loads(written[1].read_text())["claim"]["lower"] == 2
