@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import html
 import re
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -97,7 +98,9 @@ def reproduce(
     ]
     for part in ("data", "figures"):
         (folder / part).mkdir(parents=True, exist_ok=True)
-    name = f"unfinished-{'quick' if quick else 'full'}-seed-{seed}.json"
+    # A run of other entries has another file, so that it cannot remove this one's progress.
+    chosen = zlib.crc32(" ".join(entry.key for entry in entries).encode())
+    name = f"unfinished-{'quick' if quick else 'full'}-{seed}-{chosen:08x}.json"
     # A replacement's code may change between runs, so its results are not kept unasked.
     own = None if options.get("checkpoint") or replaced else folder / name
     options["checkpoint"] = options.get("checkpoint") or own
@@ -110,9 +113,9 @@ def reproduce(
             sections[entry.key] = Section(entry, data, entry.findings(data))
     report = Report(folder / "report.html", sections)
     pictures = {key: _write_files(folder, section) for key, section in sections.items()}
-    write_atomically(report.page, _page(report, pictures, settings))
+    write_atomically(report.page, _page(report, pictures, settings | {"only": keys}))
     if own:
-        own.unlink()
+        own.unlink(missing_ok=True)
     return report
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import zlib
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import product
@@ -24,6 +25,11 @@ if TYPE_CHECKING:
 Row: TypeAlias = dict[str, Any]
 T = TypeVar("T")
 
+FAIR_LABELS = (
+    "Under fair labels every learner has the same expected regret, so this measures the game and "
+    "says little about the learner."
+)
+
 
 def grid(**choices: Any) -> list[Row]:
     """A shard for each combination of the choices that are lists."""
@@ -37,6 +43,10 @@ def doublings(first: int, last: int, step: int = 2) -> list[int]:
     [1, 4, 16, 64]
     """
     return [first * step**i for i in range(last.bit_length()) if first * step**i <= last]
+
+
+def _listed(name: str, values: list[Any]) -> str:
+    return f"{name.replace('_', ' ')} = {', '.join(map(str, dict.fromkeys(values)))}"
 
 
 @dataclass
@@ -61,6 +71,19 @@ class Entry(ABC):
 
     @abstractmethod
     def draw(self, figure: Figure, data: pd.DataFrame) -> None: ...
+
+    def setup(self) -> list[str]:
+        """The values of the parameters, with a line for each part of the experiment."""
+        parts: dict[tuple[str, Any], list[Row]] = defaultdict(list)
+        for shard in self.shards():
+            (name, value), *others = shard.items()
+            parts[name, value].append(dict(others))
+        alike: dict[tuple[str, ...], list[Any]] = defaultdict(list)
+        for (name, value), rows in parts.items():
+            keys = dict.fromkeys(key for row in rows for key in row)
+            rest = [_listed(key, [row[key] for row in rows if key in row]) for key in keys]
+            alike[name, *rest].append(value)
+        return ["; ".join([_listed(name, found), *rest]) for (name, *rest), found in alike.items()]
 
     def size(self, quick: T, full: T) -> T:
         return quick if self.quick else full

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from dims.arrays import Floats
 from dims.hypothesis_class import counted
 from learners.verdicts import ROUNDING, Estimate, compare, student
 
@@ -15,20 +16,24 @@ if TYPE_CHECKING:
     import pandas as pd
 
 CONFIDENCE = 0.999  # for all the points of one finding together, by Bonferroni's inequality
-EXPONENT_SLACK = 0.15  # logarithms bend a power law at any size that can be run
 
 EXACT = "checked exactly"
 WITHIN = "within its explicit bound"
 AGREES = "agrees with its exact value"
 ILLUSTRATED = "growth rate illustrated"
+NOT_SEEN = "rate not seen"
 VACUOUS, UNDECIDED, FAILED = "vacuous", "undecided", "failed"
 MEANINGS = {
     EXACT: "Computed exactly on each instance. That is no proof for other instances.",
     WITHIN: f"At {CONFIDENCE:.1%} confidence for all points together (Student's intervals), or in "
     "every run where the bound holds for every sequence.",
     AGREES: f"The theory gives the mean exactly, and the {CONFIDENCE:.1%} intervals contain it.",
-    ILLUSTRATED: f"The 95% interval of a fitted exponent comes within {EXPONENT_SLACK} of the "
-    "theorem's, which allows for logarithms. That illustrates a rate and cannot verify it.",
+    ILLUSTRATED: "The 95% interval of a fitted exponent meets what the theorem's own formula gives "
+    "on the same points, logarithms included, and excludes a stated rival. No slack is allowed. "
+    "Where the theorem says “at most”, the exponent may be lower. That illustrates a rate and "
+    "cannot verify it.",
+    NOT_SEEN: "That interval misses the theorem's exponent. This is no pass, and no refutation "
+    "either: a rate holds up to constants. Up to one true exponent in twenty is missed by chance.",
     VACUOUS: "The bound is T times the range of the loss or more, so any learner meets it.",
     UNDECIDED: "The data settle nothing at this size.",
     FAILED: "The data contradict the statement.",
@@ -88,26 +93,45 @@ def agrees(data: pd.DataFrame, text: str) -> Finding:
     return Finding(AGREES if met == len(data) else FAILED, f"{text}: {met} of {len(data)} points.")
 
 
-def exponent(data: pd.DataFrame, x: str, y: str = "mean") -> Estimate:
-    """The slope of log y against log x by least squares, with its 95% interval."""
-    from scipy.stats import linregress
+def _slope_weights(x: Any) -> Floats:
+    """The least-squares slope of log y against log x is the sum of these times log y."""
+    logs = np.log(np.asarray(x, float))
+    weights: Floats = (logs - logs.mean()) / (len(logs) * logs.var())
+    return weights
 
-    if not (data[y] > 0).all():
+
+def exponent(data: pd.DataFrame, x: str) -> Estimate:
+    """The slope of the means on logarithmic axes, with its 95% interval.
+
+    The interval is that of the sampling errors. One from the residuals would widen for a curve
+    that is no power law, and so reward it.
+    """
+    if not (data["mean"] > 0).all() or data[x].nunique() < 2:
         return Estimate(np.nan, np.nan, np.nan)
-    fit = linregress(np.log(data[x].astype(float)), np.log(data[y].astype(float)))
-    return student(float(fit.slope), float(np.nan_to_num(fit.stderr)), len(data) - 2, 0.95)
+    weights = _slope_weights(data[x])
+    error = float(np.linalg.norm(weights * data["standard_error"] / data["mean"]))
+    slope = float(weights @ np.log(data["mean"]))
+    return student(slope, error, int((data["runs"] - 1).sum()), 0.95)
 
 
 def growth(
-    data: pd.DataFrame, x: str, theory: float, text: str, *, at_most: bool = False, y: str = "mean"
+    data: pd.DataFrame, x: str, text: str, *, upper: Any, lower: Any = None, rival: float
 ) -> Finding:
-    """Whether the fitted exponent is near that of the theory, or with `at_most` not above it."""
-    slope, low, high = exponent(data, x, y)
-    sharp = high - low <= 4 * EXPONENT_SLACK  # a wide interval would fit any theory
-    miss = max(low - theory, 0 if at_most else theory - high)
-    gap = f", which the interval misses by {miss:.2f}" if miss >= 0.005 else ""
+    """Whether the means grow with `x` as the theorem's formulas do on the same points.
+
+    `upper` and `lower` hold those formulas, up to constants. `rival` is the exponent that the
+    theorem rules out, such as 1 in T: an interval that contains both shows nothing.
+    """
+    slope, low, high = exponent(data, x)
+    if np.isnan(slope):
+        return Finding(UNDECIDED, f"{text}: no power law fits, as some mean is not positive.")
+    formulas = (np.asarray(formula, float) for formula in (upper, lower) if formula is not None)
+    slopes = [float(_slope_weights(data[x]) @ np.log(formula)) for formula in formulas]
+    least, most = -np.inf if lower is None else min(slopes), max(slopes)
+    theory = " to ".join(dict.fromkeys(f"{value:z.3f}" for value in sorted(slopes)))
+    met = low <= most + ROUNDING and high >= least - ROUNDING
     return Finding(
-        ILLUSTRATED if miss <= EXPONENT_SLACK and sharp else UNDECIDED,
-        f"{text}: exponent {slope:z.2f} (95% interval {low:z.2f} to {high:z.2f}); "
-        f"the theory gives {'at most ' * at_most}{theory:.2g}{gap}.",
+        NOT_SEEN if not met else UNDECIDED if low <= rival <= high else ILLUSTRATED,
+        f"{text}: exponent {slope:z.3f} (95% interval {low:z.3f} to {high:z.3f}). On these points "
+        f"the theorem has {'at most ' * (lower is None)}{theory}; the rival is {rival:g}.",
     )

@@ -14,9 +14,24 @@ import dims
 import learners
 from dims.draw.style import PALETTE
 from proofs_checks.report.entry import Entry, Row, doublings, grid
-from proofs_checks.report.findings import Finding, below_bound, exactly, growth
+from proofs_checks.report.findings import Finding, below_bound, exactly
 from proofs_checks.report.plots import means, panel, theory, values
 from proofs_checks.report.smoothed import SmoothedLowerBound
+
+
+def _costs(kind: str, rounds: int) -> learners.Adversary:
+    """0/1 losses for 16 experts."""
+    if kind == "adversarial":
+        return learners.BestResponse()
+    lead = {"narrow lead": min(4 / math.sqrt(rounds), 0.5), "clear lead": 0.5}[kind]
+    return learners.IID(means=0.5 - lead * (np.arange(16) == 11))
+
+
+_COSTS = (
+    "The losses of 16 experts are fair coins, but for one that leads narrowly, by 4/√T a round, or "
+    "clearly, by 1/2. Or an adversary charges the expert that is most likely to be played. A "
+    "learner that ignored the data would break the bound under the clear lead."
+)
 
 
 class ExpertBounds(Entry):
@@ -26,19 +41,16 @@ class ExpertBounds(Entry):
         "Against any adversary, Hedge has regret at most √(T ln(N)/2), Randomized Weighted "
         "Majority 2√(T ln N), and FTPL 2√(T (1 + ln N)) in expectation."
     )
-    experiment = (
-        "16 experts have random 0/1 losses. One of them is better by 4/√T a round: just enough to "
-        "be worth finding, and hard to find."
-    )
+    experiment = _COSTS
 
     def shards(self) -> list[Row]:
         names, rounds = ["Hedge", "RandomizedWeightedMajority", "FTPL"], self.size(1024, 8192)
-        return grid(learner=names, T=doublings(128, rounds), runs=self.size(64, 256))
+        kinds = ["narrow lead", "clear lead", "adversarial"]
+        return grid(learner=names, costs=kinds, T=doublings(128, rounds), runs=self.size(32, 128))
 
     def measure(self, shard: Row) -> Row:
-        chances = 0.5 - (np.arange(16) == 11) * min(4 / math.sqrt(shard["T"]), 0.5)
         learner = self.learner(shard["learner"], learners.Experts(16))
-        return self.play(shard, learner, learners.IID(means=chances))
+        return self.play(shard, learner, _costs(shard["costs"], shard["T"]))
 
     def findings(self, data: DataFrame) -> list[Finding]:
         return [below_bound(part, str(name)) for name, part in data.groupby("learner", sort=False)]
@@ -46,12 +58,11 @@ class ExpertBounds(Entry):
     def draw(self, figure: Figure, data: DataFrame) -> None:
         for index, (name, part) in enumerate(data.groupby("learner", sort=False)):
             title = str(name).removeprefix("Randomized").replace("dM", "d M")
-            axes = panel(figure, 131 + index, title, "rounds T", "regret", "xy")
-            means(axes, part, "T", "measured", index, fit=True)
-            theory(axes, part["T"], part["bound"], "its bound")
-            axes.set_ylim(
-                data["mean"].min() * 0.8, max(data["bound"].max(), data["mean"].max()) * 1.2
-            )
+            axes = panel(figure, 131 + index, title, "rounds T", "regret", "x")
+            for colour, (kind, line) in enumerate(part.groupby("costs", sort=False)):
+                means(axes, line, "T", str(kind), colour)
+            theory(axes, line["T"], line["bound"], "its bound")
+            axes.set_ylim(top=max(data["bound"].max(), data["mean"].max()) * 1.05)
 
 
 class PathRuntime(Entry):
@@ -64,7 +75,8 @@ class PathRuntime(Entry):
     )
     experiment = (
         "Paths cross a square grid, with random edge costs. The time is that of one round's "
-        "commit and observe, the least of 30; it varies from one machine and run to the next."
+        "commit and observe, the least of 30; it varies from one machine and run to the next. "
+        "So the verdicts are on counts of work, and not on times."
     )
 
     def shards(self) -> list[Row]:
@@ -107,12 +119,11 @@ class PathRuntime(Entry):
                 hedge["weights"] == binomials, "On side s, Hedge weighs C(2s − 2, s − 1) paths"
             ),
             exactly(cheap, "FTPL makes one oracle call a round, on at most 2|E| examples"),
-            growth(ftpl, "edges", 1, "FTPL's time against |E|", at_most=True, y="microseconds"),
             exactly(separate, "At most |E| edges, found on the graph, tell all listed paths apart"),
         ]
 
     def draw(self, figure: Figure, data: DataFrame) -> None:
-        title = "Hedge pays for every path, and FTPL for every edge"
+        title = "The time of one round"
         axes = panel(figure, 111, title, "nodes on a side of the grid", "microseconds a round", "y")
         for index, (name, part) in enumerate(data.groupby("learner")):
             values(axes, part, "side", "microseconds", str(name), index)
@@ -131,23 +142,20 @@ class OfflineOracle(Entry):
         "log N)); here 1 + 3.54 √(T ln N). Against an adversary the same rule, like any "
         "deterministic one, has regret at least T − ⌊T/N⌋."
     )
-    experiment = (
-        "Follow the Leader plays 16 experts. The losses are fair coins, or come from an adversary "
-        "that charges the expert about to be played."
-    )
+    experiment = _COSTS
 
     def shards(self) -> list[Row]:
         rounds = doublings(64, self.size(1024, 8192))
-        return grid(costs="i.i.d.", T=rounds, runs=self.size(100, 400)) + grid(
+        return grid(costs=["narrow lead", "clear lead"], T=rounds, runs=self.size(100, 400)) + grid(
             costs="adversarial", T=rounds, runs=2
         )
 
     def measure(self, shard: Row) -> Row:
-        adversary = learners.IID() if shard["costs"] == "i.i.d." else learners.BestResponse()
+        adversary = _costs(shard["costs"], shard["T"])
         return self.play(shard, self.learner("FollowTheLeader", learners.Experts(16)), adversary)
 
     def findings(self, data: DataFrame) -> list[Finding]:
-        iid, worst = data[data.costs == "i.i.d."], data[data.costs != "i.i.d."]
+        iid, worst = data[data.costs != "adversarial"], data[data.costs == "adversarial"]
         return [
             below_bound(iid, "I.i.d. costs"),
             exactly(
@@ -156,11 +164,11 @@ class OfflineOracle(Entry):
         ]
 
     def draw(self, figure: Figure, data: DataFrame) -> None:
-        title = "Follow the Leader learns i.i.d. costs, and nothing from an adversary"
+        title = "Follow the Leader on i.i.d. and on adversarial costs"
         axes = panel(figure, 111, title, "rounds T", "regret", "xy")
         for index, (name, part) in enumerate(data.groupby("costs", sort=False)):
-            means(axes, part, "T", f"{name} costs", index, fit=True)
-        part = data[data.costs == "i.i.d."]
+            means(axes, part, "T", str(name), index, fit=True)
+        part = data[data.costs == "narrow lead"]
         theory(axes, part["T"], part["bound"], "bound for i.i.d. costs", PALETTE[0])
 
 
@@ -190,7 +198,7 @@ class HallucinatedHistory(Entry):
     )
     experiment = (
         "The game has 64 rows of random real losses, and each column has its opposite, 1 − loss. "
-        "The adversary plays the column that is worst for the learner's law, for 1,000 rounds."
+        "The adversary plays the column that is worst for an independent draw of the learner."
     )
 
     def shards(self) -> list[Row]:
@@ -206,7 +214,7 @@ class HallucinatedHistory(Entry):
         return [below_bound(data[data.learner == "HallucinatedFTPL"], "Hallucinated history")]
 
     def draw(self, figure: Figure, data: DataFrame) -> None:
-        title = "Hallucinated columns remove the leader's linear regret"
+        title = "The leader with and without hallucinated columns"
         axes = panel(figure, 111, title, "adversary's actions K", "regret", "x")
         for index, (name, part) in enumerate(data.groupby("learner", sort=False)):
             means(axes, part, "K", str(name), index)

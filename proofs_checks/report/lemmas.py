@@ -22,7 +22,7 @@ from learners.verdicts import standard_error
 from proofs_checks.claims.checking import check
 from proofs_checks.jobs import pause_point
 from proofs_checks.report.entry import Entry, Row, doublings, grid
-from proofs_checks.report.findings import Finding, agrees, exactly, growth
+from proofs_checks.report.findings import Finding, agrees, exactly
 from proofs_checks.report.plots import bars, means, panel, theory, values
 
 
@@ -55,8 +55,8 @@ class Coupling(Entry):
         runs = self.size(400, 4000)
         return [
             *grid(part="exact", sigma=["1/3", "1/2", "3/4"], k=[1, 2], T=2),
-            *grid(part="sampled", sigma="1/2", k=[2, 3, 4, 5, 6], T=8, runs=runs),
-            *grid(part="sampled", sigma="1/4", k=[6, 8, 10, 12, 14], T=8, runs=runs),
+            *grid(sigma="1/2", part="sampled", k=[2, 3, 4, 5, 6], T=8, runs=runs),
+            *grid(sigma="1/4", part="sampled", k=[6, 8, 10, 12, 14], T=8, runs=runs),
         ]
 
     def measure(self, shard: Row) -> Row:
@@ -115,7 +115,7 @@ class Coupling(Entry):
         ]
 
     def draw(self, figure: Figure, data: DataFrame) -> None:
-        title = "Misses die out exponentially in k, just under the bound"
+        title = "The chance of a miss, beside its bound"
         axes = panel(figure, 111, title, "draws in each round, k", "P(some point is missed)", "y")
         for index, (sigma, part) in enumerate(data[data.part == "sampled"].groupby("sigma")):
             means(axes, part, "k", f"sampled, σ = {sigma}", index)
@@ -167,13 +167,13 @@ class SfatAndFat(Entry):
         ]
 
     def draw(self, figure: Figure, data: DataFrame) -> None:
-        part, title = data[data.family != "lexicographic"], "Both bounds hold"
+        part, title = data[data.family != "lexicographic"], "sfat as a share of its bounds"
         axes = panel(figure, 121, title, "sfat / bound, at the tightest scale", "")
         series = {"explicit bound": "theorem-a_tightness", "Lemma 2": "lemma-2_tightness"}
         names = [name.split(":")[0] for name in part["family"]]
         bars(axes, names, {label: part[column] for label, column in series.items()})
         axes.axvline(1, color="black", lw=1)
-        part, title = data[data.family == "lexicographic"], "At one scale, the slogan fails"
+        part, title = data[data.family == "lexicographic"], "The slogan, at one scale"
         axes = panel(figure, 122, title, "points n of the lexicographic class", "dimension")
         values(axes, part, "n", "sfat", "sfat(α)")
         values(axes, part, "n", "fat", "fat(α)", 1)
@@ -219,14 +219,13 @@ class LemmasTogether(Entry):
         }
 
     def findings(self, data: DataFrame) -> list[Finding]:
-        leaves = data.assign(leaves=2.0 ** data["sfat_on_X"])
         return [
             exactly(data["largest"] <= data["bound"], "On every sample, sfat is within the bound"),
-            growth(leaves, "n", 1, "On X, 2^sfat against n", y="leaves"),
+            exactly(np.diff(data["sfat_on_X"]) >= 1, "On X, sfat rises each time that n doubles"),
         ]
 
     def draw(self, figure: Figure, data: DataFrame) -> None:
-        title = "sfat grows with X, and levels off on the coupled draws"
+        title = "sfat on X and on the coupled draws"
         axes = panel(figure, 111, title, "points n", "dimension at scale 1/2", "x")
         values(axes, data, "n", "sfat_on_X", "sfat on X", 1)
         means(axes, data, "n", "sfat on the draws")

@@ -12,7 +12,7 @@ from pandas import DataFrame
 import dims
 import learners
 from dims.families.specs import from_spec
-from proofs_checks.report.entry import Entry, Row, doublings, grid
+from proofs_checks.report.entry import FAIR_LABELS, Entry, Row, doublings, grid
 from proofs_checks.report.findings import Finding, above_bound, agrees, below_bound, exactly, growth
 from proofs_checks.report.plots import bars, means, panel, theory
 
@@ -25,8 +25,9 @@ class Thresholds(Entry):
         "learner. On n points, regret √(T ln(n + 1)/2) is possible."
     )
     experiment = (
-        "The adversary bisects 2^T − 1 points, held as big integers, with fair labels. Then the "
-        "line is cut to 255 points, and Hedge meets the strongest tree that is left."
+        "The adversary bisects 2^T − 1 points, held as big integers, with fair labels; "
+        "Gaussian FTPL has σ = 1 and 16 samples. Then the line is cut to 255 points, and Hedge "
+        f"meets the deepest tree that is left. {FAIR_LABELS}"
     )
 
     def shards(self) -> list[Row]:
@@ -50,9 +51,7 @@ class Thresholds(Entry):
         ]
 
     def draw(self, figure: Figure, data: DataFrame) -> None:
-        axes = panel(
-            figure, 111, "Regret is linear until the line is cut short", "rounds T", "regret"
-        )
+        axes = panel(figure, 111, "Regret on a long and a short line", "rounds T", "regret")
         for index, (name, part) in enumerate(data.groupby("learner")):
             points = "255" if name == "Hedge" else "$2^T - 1$"
             means(axes, part, "T", f"{name}, {points} points", index)
@@ -92,7 +91,7 @@ class Mistakes(Entry):
         ]
 
     def draw(self, figure: Figure, data: DataFrame) -> None:
-        axes = panel(figure, 111, "SOA's mistakes are Ldim, not VC and not log₂ N", "count", "")
+        axes = panel(figure, 111, "SOA's mistakes beside three measures of size", "count", "")
         series = {"VC": "vc", "Ldim": "littlestone", "mistakes of SOA": "SOA", "log₂ N": "log2_N"}
         bars(axes, list(data["family"]), {label: data[name] for label, name in series.items()})
 
@@ -107,7 +106,8 @@ class LittlestoneRate(Entry):
     experiment = (
         "On thresholds, whose VC dimension is 1 throughout, the adversary repeats each node of a "
         "shattered tree with fair labels. The Littlestone experts play as T grows (Ldim = 2), and "
-        "Hedge as Ldim grows (T = 480). Small games are solved exactly."
+        "Hedge as Ldim grows (T = 480). Small games are solved exactly. "
+        f"{FAIR_LABELS}"
     )
 
     def shards(self) -> list[Row]:
@@ -128,19 +128,26 @@ class LittlestoneRate(Entry):
     def findings(self, data: DataFrame) -> list[Finding]:
         solved, played = data[data.learner == "minimax"], data[data.learner != "minimax"]
         half = solved["minimax"].map(Fraction) * 2 == solved["T"]
+        by_rounds, by_depth = played[played.learner != "Hedge"], played[played.learner == "Hedge"]
+        rates = [
+            growth(
+                part, x, f"Regret against {x}", upper=part["bound"], lower=part["forced"], rival=r
+            )
+            for part, x, r in ((by_rounds, "T", 1), (by_depth, "Ldim", 0))
+        ]
         return [
             exactly(
                 half == (solved["T"] <= solved["Ldim"]), "The minimax regret is T/2 iff T ≤ Ldim"
             ),
             below_bound(played, "The learners' upper bounds"),
-            above_bound(played[played.learner == "Hedge"], "The lower bound √(Ldim · T/8)"),
-            growth(played[played.learner != "Hedge"], "T", 0.5, "Regret against T"),
-            growth(played[played.learner == "Hedge"], "Ldim", 0.5, "Regret against Ldim"),
+            above_bound(by_rounds, "The lower bound √(Ldim · T/8), as T grows"),
+            above_bound(by_depth, "The same, as Ldim grows"),
+            *rates,
         ]
 
     def draw(self, figure: Figure, data: DataFrame) -> None:
         for place, name, x in ((121, "LittlestoneExperts", "T"), (122, "Hedge", "Ldim")):
-            axes = panel(figure, place, f"Regret grows like √{x}", x, "regret", "xy")
+            axes = panel(figure, place, f"Regret against {x}", x, "regret", "xy")
             part = data[data.learner == name]
             means(axes, part, x, name, fit=True)
             theory(axes, part[x], part["bound"], "its upper bound")
@@ -156,7 +163,9 @@ class VcRate(Entry):
     )
     experiment = (
         "Follow the Leader gets fair labels for 240 rounds: on cubes, where VC grows, and on "
-        "thresholds, where only the domain does. The points are uniform, or chosen by bisection."
+        "thresholds, where only the domain does. The points are uniform, or chosen by bisection. "
+        "On thresholds, i.i.d. regret is the mean maximum of a random walk, and so at most √T. "
+        f"{FAIR_LABELS}"
     )
 
     def shards(self) -> list[Row]:
@@ -167,29 +176,35 @@ class VcRate(Entry):
         ]
 
     def measure(self, shard: Row) -> Row:
-        adversary: learners.Adversary = learners.IID(noise=0.5)
         if shard["data"] == "cube":
             learner = self.learner("FollowTheLeader", dims.families.cube(shard["VC"]))
         else:
             learner = self.learner("FollowTheLeader", learners.Thresholds(2 ** shard["Ldim"]))
         if shard["data"] == "bisection":
-            adversary = learners.Blocks(2.0 ** -shard["Ldim"])
-        return self.play(shard, learner, adversary)
+            row = self.play(shard, learner, learners.Blocks(2.0 ** -shard["Ldim"]))
+            return row | {"forced": math.sqrt(shard["Ldim"] * shard["T"] / 8)}
+        return self.play(shard, learner, learners.IID(noise=0.5))
 
     def findings(self, data: DataFrame) -> list[Finding]:
         part = dict(list(data.groupby("data")))
+        root, iid = part["cube"]["VC"] ** 0.5, part["i.i.d."]
         return [
-            growth(part["cube"], "VC", 0.5, "I.i.d. regret against VC"),
-            growth(part["i.i.d."], "Ldim", 0, "I.i.d. regret against Ldim, at VC = 1"),
-            growth(part["bisection"], "Ldim", 0.5, "Worst-case regret against Ldim, at VC = 1"),
+            growth(part["cube"], "VC", "I.i.d. regret against VC", upper=root, lower=root, rival=0),
+            below_bound(iid.assign(bound=iid["T"] ** 0.5), "I.i.d. thresholds, against √T"),
+            above_bound(part["bisection"], "Bisection, against the lower bound √(Ldim · T/8)"),
         ]
 
     def draw(self, figure: Figure, data: DataFrame) -> None:
-        axes = panel(figure, 121, "I.i.d. regret grows like √VC", "VC", "regret", "xy")
+        axes = panel(figure, 121, "I.i.d. regret against VC", "VC", "regret", "xy")
         means(axes, data[data["data"] == "cube"], "VC", "cubes", fit=True)
-        axes = panel(figure, 122, "and ignores the size of the domain", "log₂ n = Ldim", "regret")
+        axes = panel(
+            figure, 122, "Regret against the size of the domain", "log₂ n = Ldim", "regret"
+        )
         for index, name in enumerate(["i.i.d.", "bisection"]):
             means(axes, data[data["data"] == name], "Ldim", f"thresholds, {name}", index)
+        part = data[data["data"] == "bisection"]
+        theory(axes, part["Ldim"], part["T"] ** 0.5, "√T, the bound for i.i.d. points")
+        theory(axes, part["Ldim"], part["forced"], "lower bound for bisection", line=":")
 
 
 class SfatRate(Entry):
@@ -202,7 +217,9 @@ class SfatRate(Entry):
     experiment = (
         "The integral comes from the exact profile of sfat, for classes of several shapes, each "
         "at full, half and quarter height. Hedge plays 360 rounds against the repeated tree of "
-        "the scale that forces most, and fat-SOA meets a best response at that scale."
+        "the scale that forces most, and fat-SOA meets a best response at that scale in 16 games "
+        "of 20 rounds. Height scales both regret and the integral, so only the shapes test the "
+        f"theorem, and the exponent is fitted to those at full height. {FAIR_LABELS}"
     )
 
     def shards(self) -> list[Row]:
@@ -226,15 +243,17 @@ class SfatRate(Entry):
         }
 
     def findings(self, data: DataFrame) -> list[Finding]:
-        mistakes = data.assign(largest=data["fat_soa_mistakes"], bound=data["sfat"])
+        most, full = data["fat_soa_mistakes"], data[data.height == "1"]
+        ratios, integral = data["mean"] / data["integral"] / data["T"] ** 0.5, full["integral"]
+        text = f"Regret is {ratios.min():.2f} to {ratios.max():.2f} times √T × the integral"
         return [
-            growth(data, "integral", 1, "Regret against the integral"),
+            growth(full, "integral", text, upper=integral, lower=integral, rival=0),
             below_bound(data, "Hedge's upper bound"),
-            below_bound(mistakes.assign(mean=mistakes["largest"]), "Fat-SOA's most mistakes"),
+            exactly(most <= data["sfat"], "In these games fat-SOA errs at most sfat(α) times"),
         ]
 
     def draw(self, figure: Figure, data: DataFrame) -> None:
-        title = "Classes of different shapes fall near one line"
+        title = "Regret against the integral, for five shapes at three heights"
         axes = panel(figure, 111, title, "∫ √sfat(α) dα", "regret", "xy")
         for index, (name, part) in enumerate(data.groupby("family", sort=False)):
             means(axes, part, "integral", str(name), index, ls="")

@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 from pandas import DataFrame
@@ -12,7 +14,7 @@ import learners
 from dims.draw.style import PALETTE, VERMILION
 from dims.families.specs import from_spec
 from learners.hazan_koren import forced_regret
-from proofs_checks.report.entry import Entry, Row, doublings, grid
+from proofs_checks.report.entry import FAIR_LABELS, Entry, Row, doublings, grid
 from proofs_checks.report.findings import Finding, above_bound, agrees, below_bound, growth
 from proofs_checks.report.plots import means, panel, theory
 
@@ -28,7 +30,8 @@ class SmoothedMinimax(Entry):
     experiment = (
         "Hedge on a cover meets the adversary that bisects blocks of mass σ. It plays thresholds "
         "on a billion points as σ shrinks (T = 240), and real-valued monotone functions as T "
-        "grows (σ = 1/4). The paper's rate for p > 2 has no algorithm to run."
+        "grows (σ = 1/4). The paper's rate for p > 2 has no algorithm to run. "
+        f"{FAIR_LABELS} The entry on the price of oracle efficiency gives it learnable data."
     )
 
     def shards(self) -> list[Row]:
@@ -47,24 +50,24 @@ class SmoothedMinimax(Entry):
 
     def findings(self, data: DataFrame) -> list[Finding]:
         binary, real = data[data["values"] == "binary"], data[data["values"] == "real"]
-        logs = binary.assign(log=np.log2(1 + binary["inverse_sigma"]))
+        bounds = {"upper": binary["bound"], "lower": binary["forced"]}
         return [
             below_bound(data, "Hedge on a cover"),
             above_bound(binary, "The lower bound, about √(T log₂(1/σ)/(2π))"),
-            growth(logs, "log", 0.5, "Binary regret against log(1/σ)", at_most=True),
-            growth(real, "T", 0.5, "Real-valued regret against T"),
+            growth(binary, "inverse_sigma", "Binary regret against 1/σ", **bounds, rival=0.25),
+            growth(real, "T", "Real-valued regret against T", upper=real["T"] ** 0.5, rival=1),
         ]
 
     def draw(self, figure: Figure, data: DataFrame) -> None:
         part = data[data["values"] == "binary"]
-        axes = panel(figure, 121, "Ten times less smooth costs little", "1/σ", "regret", "x")
+        axes = panel(figure, 121, "Binary regret against 1/σ", "1/σ", "regret", "x")
         means(axes, part, "inverse_sigma", "thresholds")
         theory(axes, part["inverse_sigma"], part["bound"], "upper bound")
         theory(axes, part["inverse_sigma"], part["forced"], "lower bound", line=":")
         root = part["mean"].iloc[0] * np.sqrt(part["inverse_sigma"] / part["inverse_sigma"].min())
         theory(axes, part["inverse_sigma"], root, "growth of 1/√σ", VERMILION, "-.")
         part = data[data["values"] == "real"]
-        axes = panel(figure, 122, "Real values keep the rate √T", "rounds T", "regret", "xy")
+        axes = panel(figure, 122, "Real-valued regret against T", "rounds T", "regret", "xy")
         means(axes, part, "T", "monotone functions", fit=True)
         theory(axes, part["T"], part["bound"], "upper bound")
 
@@ -72,9 +75,11 @@ class SmoothedMinimax(Entry):
 class _RateInRounds(Entry):
     """Fair labels give every learner the same regret, so these use labels that can be learned."""
 
-    rate = 0.5
-    rate_text = "√T"
     players: tuple[tuple[str, str], ...] = ()  # each learner, with the class that it plays on
+
+    def rate(self, data: DataFrame) -> Any:
+        """The theorem's formula on these rows of one learner, up to a constant."""
+        return data["bound"]
 
     def shards(self) -> list[Row]:
         rounds = doublings(256, self.size(4096, 16384))
@@ -85,8 +90,8 @@ class _RateInRounds(Entry):
         ]
 
     def measure(self, shard: Row) -> Row:
-        H, options = from_spec(shard["family"]), {"k": shard["k"]} if "k" in shard else {}
-        learner = self.learner(shard["learner"], H, shard["sigma"], **options)
+        H = from_spec(shard["family"])
+        learner = self.learner(shard["learner"], H, shard["sigma"])
         used = np.arange(H.shape[1]) % round(1 / shard["sigma"]) == 0
         return self.play(shard, learner, learners.IID(used / used.sum(), target=len(H) // 2))
 
@@ -95,27 +100,24 @@ class _RateInRounds(Entry):
         for name, part in data.groupby("learner", sort=False):
             if part["bound"].notna().any():
                 findings.append(below_bound(part, str(name)))
-            logarithmic = name == "Relaxation" or (name, self.rate) == ("GaussianFTPL", 0.5)
-            regret = part["mean"] / np.log(part["T"]) ** (0.5 * logarithmic)
-            text = f"{name}, regret{' / √ln T' * logarithmic} against T"
-            findings.append(growth(part.assign(mean=regret), "T", self.rate, text, at_most=True))
+            findings.append(growth(part, "T", f"{name} against T", upper=self.rate(part), rival=1))
         return findings
 
     def draw(self, figure: Figure, data: DataFrame) -> None:
-        title = f"Regret grows like {self.rate_text}, up to logarithms"
-        axes = panel(figure, 111, title, "rounds T", "regret", "xy")
+        axes = panel(figure, 111, "Regret beside the theorem's rate", "rounds T", "regret", "xy")
         for index, (name, part) in enumerate(data.groupby("learner", sort=False)):
             means(axes, part, "T", str(name), index, fit=True)
-        first = data[data["T"] == data["T"].min()]["mean"]
-        rounds = data["T"].agg(["min", "max"])
-        ratio = rounds / rounds.min()
-        theory(axes, rounds, 0.7 * first.min() * ratio**self.rate, f"slope of {self.rate_text}")
-        theory(axes, rounds, 1.3 * first.max() * ratio, "slope of T: no learning", line=":")
+            rate = self.rate(part).astype(float)
+            scaled = rate * part["mean"].iloc[0] / rate.iloc[0]
+            theory(
+                axes, part["T"], scaled, f"rate for {name}, through its first point", PALETTE[index]
+            )
 
 
 _SMOOTH_DATA = (
     "The points are uniform on half of the domain, so σ = 1/2, and the middle hypothesis labels "
-    "them."
+    "them. These data are i.i.d. and realisable, so the regret is the cost of the learner's own "
+    "noise."
 )
 
 
@@ -127,20 +129,29 @@ class RealValuedFtpl(_RateInRounds):
         "order T^{2/3} σ^{−1/3}, up to logarithms, with one oracle call a round. The rule tested "
         "is the paper's, which normalises the noise and also perturbs the loss."
     )
-    experiment = f"The class is a staircase with values in eighths. {_SMOOTH_DATA}"
-    rate, rate_text = 2 / 3, "$T^{2/3}$"
+    experiment = (
+        f"The class is a staircase with values in eighths. {_SMOOTH_DATA} The theorem does not "
+        "state its logarithms, so the rate is compared with T^{2/3} alone."
+    )
     players = (("GaussianFTPL", "staircase:n=8,m=8"),)
+
+    def rate(self, data: DataFrame) -> Any:
+        return data["T"] ** (2 / 3)
 
 
 class BinaryFtpl(_RateInRounds):
     key = "gaussian-ftpl-binary"
     title = "Gaussian and Poissonised FTPL on binary classes"
     statement = (
-        "On a binary class Gaussian FTPL has regret of order √(T · VC/σ), up to logarithms. The "
+        "On a binary class Gaussian FTPL has regret of order √(T · VC · ln(T/σ)/σ). The "
         "Poissonised FTPL of Haghtalab, Han, Shetty and Yang has √(T · VC) σ^{−1/4}."
     )
     experiment = f"The class is thresholds on 64 points. {_SMOOTH_DATA}"
     players = (("GaussianFTPL", "thresholds:n=64"), ("PoissonFTPL", "thresholds:n=64"))
+
+    def rate(self, data: DataFrame) -> Any:
+        logarithm = np.log(data["T"] / data["sigma"]).where(data.learner == "GaussianFTPL", 1)
+        return np.sqrt(data["T"] * logarithm)
 
 
 class ImproperRelaxation(_RateInRounds):
@@ -151,40 +162,36 @@ class ImproperRelaxation(_RateInRounds):
         "labels 0 and 1 it is at most √(k T ln(N)/2) + 1/2, with k = ⌈ln(T)/σ⌉."
     )
     experiment = (
-        f"The version for 0/1 labels plays thresholds on 64 points. {_SMOOTH_DATA} The version for "
-        "convex losses plays a real-valued staircase at σ = 1 with k = 1: with its theorem's "
-        "constants, the noise would drown the data at any T that can be run."
+        "The version for 0/1 labels plays thresholds on 64 points, and the one for convex losses a "
+        f"real-valued staircase. {_SMOOTH_DATA} Each is compared with the growth of its explicit "
+        "bound. The convex version's constants are so large that its noise drowns the data at "
+        "these T."
     )
-    players = (("Relaxation", "thresholds:n=64"),)
+    players = (("Relaxation", "thresholds:n=64"), ("ConvexRelaxation", "staircase:n=8,m=2"))
 
     def shards(self) -> list[Row]:
-        rounds, family = doublings(256, self.size(2048, 8192)), "staircase:n=8,m=2"
-        convex = grid(learner="ConvexRelaxation", family=family, sigma=1, k=1, T=rounds, runs=8)
-        return super().shards() + convex
+        longest = self.size(1024, 8192)  # the convex version makes about √T calls a round
+        return [s for s in super().shards() if s["learner"] == "Relaxation" or s["T"] <= longest]
 
 
 class PriceOfEfficiency(Entry):
     key = "sigma"
     title = "The price of oracle efficiency is a power of 1/σ"
     statement = (
-        "Hedge on a cover pays √log(1/σ). The oracle-efficient learners pay σ^{−1/2} (Gaussian "
-        "FTPL and the relaxation) or σ^{−1/4} (Poissonised FTPL)."
+        "Up to logarithms, the oracle-efficient learners pay at most σ^{−1/2} (Gaussian FTPL and "
+        "the relaxation) or σ^{−1/4} (Poissonised FTPL). Hedge on a cover pays only the logarithm."
     )
     experiment = (
         "Each learner is tuned for σ, and plays realisable uniform data on thresholds over 64 "
         "points. The data stay the same, so the growth is what each pays to be safe against a "
-        "σ-smooth adversary. (On so few points the cover is the whole class.) Fair labels would "
-        "not do: they give every learner the same regret."
+        "σ-smooth adversary. On so few points the cover is the whole class at every σ, so that "
+        "line is flat by construction and gets no verdict on its growth. Regret cannot pass T, "
+        "which flattens the other lines where 1/σ is large."
     )
-    exponents = (
-        ("GaussianFTPL", 0.5),
-        ("Relaxation", 0.5),
-        ("PoissonFTPL", 0.25),
-        ("HedgeOnCover", 0),
-    )
+    names = ("GaussianFTPL", "Relaxation", "PoissonFTPL", "HedgeOnCover")
 
     def shards(self) -> list[Row]:
-        names, inverses = [name for name, _ in self.exponents], doublings(1, self.size(32, 64))
+        names, inverses = list(self.names), doublings(1, self.size(32, 64))
         return grid(learner=names, inverse_sigma=inverses, T=self.size(2048, 16384), runs=12)
 
     def measure(self, shard: Row) -> Row:
@@ -193,18 +200,25 @@ class PriceOfEfficiency(Entry):
         return self.play(shard, learner, learners.IID(target=32))
 
     def findings(self, data: DataFrame) -> list[Finding]:
-        return [
-            *(
-                growth(data[data.learner == name], "inverse_sigma", rate, f"{name} against 1/σ")
-                for name, rate in self.exponents
-            ),
-            below_bound(data[data.learner != "GaussianFTPL"], "The three explicit bounds"),
-        ]
+        inverse = data["inverse_sigma"]
+        rates = {
+            "GaussianFTPL": np.sqrt(inverse * np.log(data["T"] * inverse)),
+            "Relaxation": inverse**0.5,
+            "PoissonFTPL": inverse**0.25,
+        }
+        findings = []
+        for name, part in data.groupby("learner", sort=False):
+            if name in rates:
+                text, rate = f"{name!s} against 1/σ", rates[str(name)][part.index]
+                findings.append(growth(part, "inverse_sigma", text, upper=rate, rival=1))
+            if part["bound"].notna().any():
+                findings.append(below_bound(part, str(name)))
+        return findings
 
     def draw(self, figure: Figure, data: DataFrame) -> None:
-        title = "Only the learner that lists a cover is indifferent to σ"
+        title = "Regret against the σ that each learner is tuned for"
         axes = panel(figure, 111, title, "1/σ", "regret", "xy")
-        for index, (name, _) in enumerate(self.exponents):
+        for index, name in enumerate(self.names):
             means(axes, data[data.learner == name], "inverse_sigma", name, index, fit=True)
 
 
@@ -239,15 +253,9 @@ class SmoothedLowerBound(Entry):
 
     def findings(self, data: DataFrame) -> list[Finding]:
         scanner, leader = data[data.learner == "BlockScanner"], data[data.learner != "BlockScanner"]
-        needed = [
-            (size, np.interp(-1 / 8, -part["mean"] / part["T"], part["Q"]))
-            for size, part in scanner.groupby("N")
-        ]
-        work = DataFrame(needed, columns=["N", "mean"])
         return [
             agrees(scanner, "The scanning learner's regret equals the lower bound"),
             above_bound(leader.assign(forced=leader["expected"]), "Follow the Leader, with Q = 0"),
-            growth(work, "N", 0.5, "Work needed for regret T/8, against N"),
         ]
 
     def draw(self, figure: Figure, data: DataFrame) -> None:
@@ -256,8 +264,10 @@ class SmoothedLowerBound(Entry):
             **{name: data[name] / data["T"] for name in ("mean", "standard_error")}
         )
         size, root = ("1/σ", "√(1/σ)") if self.smoothed else ("N", "√N")
-        left = panel(figure, 121, "Larger games need more work", "examples listed, Q", "regret / T")
-        right = panel(figure, 122, f"in proportion to {root}", f"Q / {root}", "regret / T")
+        left = panel(figure, 121, "Regret against work", "examples listed, Q", "regret / T")
+        right = panel(
+            figure, 122, f"The same, with work in units of {root}", f"Q / {root}", "regret / T"
+        )
         for index, (count, part) in enumerate(scaled.groupby("N")):
             means(left, part, "Q", f"{size} = {count:,}", index)
             means(right, part, "share", "", index, ls="")

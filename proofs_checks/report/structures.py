@@ -69,14 +69,12 @@ class Detection(Entry):
 
     def draw(self, figure: Figure, data: DataFrame) -> None:
         mean = data.groupby("planted", as_index=False).mean()
-        axes = panel(figure, 121, "Greedy misses what exact search finds", "planted d", "mean size")
+        axes = panel(figure, 121, "The size found", "planted d", "mean size")
         values(axes, mean, "planted", "exact", "exact")
         values(axes, mean, "planted", "greedy", "greedy", 1)
         theory(axes, mean["planted"], mean["planted"], "planted")
         axes.set_xticks(mean["planted"])
-        axes = panel(
-            figure, 122, "Small games have other solutions too", "planted d", "share of games"
-        )
+        axes = panel(figure, 122, "The columns found", "planted d", "share of games")
         values(
             axes,
             mean,
@@ -98,8 +96,8 @@ class StructureRegret(Entry):
     experiment = (
         "The game is a planted one with 20 other columns and every column's opposite, and the "
         "learner is given its smallest structure. For 1,000 rounds the adversary plays random "
-        "opposites of that structure's columns, which turns the noise against the learner, or the "
-        "best response."
+        "opposites of that structure's columns, a choice made to turn the noise against the "
+        "learner, or the best response."
     )
 
     def shards(self) -> list[Row]:
@@ -119,11 +117,14 @@ class StructureRegret(Entry):
     def findings(self, data: DataFrame) -> list[Finding]:
         return [
             below_bound(data, "Generalized FTPL"),
-            growth(data[data.adversary != "best response"], "d", 1, "Opposite columns, against d"),
+            *(
+                growth(part, "d", f"Against {name}, in d", upper=part["d"], rival=2)
+                for name, part in data.groupby("adversary", sort=False)
+            ),
         ]
 
     def draw(self, figure: Figure, data: DataFrame) -> None:
-        title = "Regret grows with d, and stays under the bound"
+        title = "Regret against d, beside the bound"
         axes = panel(figure, 111, title, "size of the structure d", "regret")
         for index, (name, part) in enumerate(data.groupby("adversary", sort=False)):
             means(axes, part, "d", f"against {name}", index)
@@ -138,15 +139,23 @@ class Auction(Entry):
         "in [0, 1], the expected regret is at most d √(2T (κ − 1)/δ). So d alone does not decide."
     )
     experiment = (
-        "A seller prices four items at 1 or 2 for a buyer with random additive values, who tends "
-        "to value two of them at 1 and two at 2. Generalized FTPL plays with the fewest columns, "
-        "with those of the best bound, and with all 81."
+        "A seller prices four items at 1 or 2, for buyers whose additive values are 0, 1 or 2. "
+        "Generalized FTPL plays with the fewest columns, with those of the best bound, and with "
+        "all 81. Uniform buyers have each value equally often. Skewed ones, chosen to set the "
+        "structures apart, have the chances 0.2, 0.6, 0.2 for two items and 0.2, 0.1, 0.7 for the "
+        "others. Regret and bounds are in units of revenue, whose range is 8. The theorem ranks "
+        "the bounds, not the regrets, and at these T none is below the regret of random prices."
     )
     names = ("smallest", "best bound", "all columns")
 
     def shards(self) -> list[Row]:
         rounds = doublings(256, self.size(4096, 16384))
-        return grid(structure=list(self.names), T=rounds, runs=self.size(24, 64))
+        return grid(
+            structure=list(self.names),
+            buyers=["uniform", "skewed"],
+            T=rounds,
+            runs=self.size(24, 64),
+        )
 
     def measure(self, shard: Row) -> Row:
         game = dims.families.item_pricing(4, 2)
@@ -156,7 +165,8 @@ class Auction(Entry):
         elif shard["structure"] == "best bound":
             structure = dims.structure.best_regret(game, workers=1).structure
         frugal, keen = [0.2, 0.6, 0.2], [0.2, 0.1, 0.7]  # the chances of the values 0, 1 and 2
-        buyers = learners.IID(reduce(np.kron, np.array([frugal, keen, frugal, keen])))
+        skewed = reduce(np.kron, np.array([frugal, keen, frugal, keen]))
+        buyers = learners.IID(skewed if shard["buyers"] == "skewed" else None)
         row = self.play(shard, self.learner("GeneralizedFTPL", game, structure), buyers)
         return row | {"d": structure.d, "kappa": structure.kappa, "delta": str(structure.delta)}
 
@@ -164,16 +174,15 @@ class Auction(Entry):
         return [below_bound(data[data.structure == name], name.capitalize()) for name in self.names]
 
     def draw(self, figure: Figure, data: DataFrame) -> None:
-        left = panel(
-            figure, 121, "The fewest columns lose on the bound", "rounds T", "bound on regret", "xy"
-        )
-        right = panel(figure, 122, "and, with these buyers, on regret", "rounds T", "regret", "xy")
-        for index, name in enumerate(self.names):
-            part = data[data.structure == name]
+        bounds = panel(figure, 131, "The bounds", "rounds T", "bound on regret", "xy")
+        for place, (buyers, games) in enumerate(data.groupby("buyers", sort=False)):
+            axes = panel(figure, 132 + place, f"Regret, {buyers} buyers", "rounds T", "regret", "x")
+            for index, (name, part) in enumerate(games.groupby("structure", sort=False)):
+                means(axes, part, "T", str(name), index)
+        for index, (name, part) in enumerate(games.groupby("structure", sort=False)):
             label = f"{name}: d = {part['d'].iloc[0]}, κ = {part['kappa'].iloc[0]}"
-            theory(left, part["T"], part["bound"], label, PALETTE[index])
-            means(right, part, "T", label, index)
-        theory(left, part["T"], part["trivial_bound"], "vacuous above this", line=":")
+            theory(bounds, part["T"], part["bound"], label, PALETTE[index])
+        theory(bounds, part["T"], part["trivial_bound"], "vacuous above this", line=":")
 
 
 ENTRIES = (Detection, StructureRegret, Auction)

@@ -67,6 +67,7 @@ def test_a_stopped_run_resumes_to_the_same_report(tmp_path, monkeypatch, capsys)
     assert main([*command, "--time-limit", "0"]) == 3
     assert main(command) == 130
     assert not (tmp_path / "b" / "report.html").exists()
+    reproduce(tmp_path / "b", quick=True, only="theorem-2-1")  # leaves the other's progress alone
     capsys.readouterr()
     assert main(command) == 0
     assert json.loads(capsys.readouterr().out)["counts"] == {findings.EXACT: 3}
@@ -103,7 +104,65 @@ def test_other_verdicts_can_fail():
     assert findings.agrees(points([5], expected=6), "").verdict == findings.FAILED
     assert findings.exactly([True, False], "").verdict == findings.FAILED
     assert findings.exactly([], "").verdict == findings.UNDECIDED
-    linear, noisy = (points(means, T=[1, 2, 4, 8]) for means in ([1, 2, 4, 8], [1, 9, 1, 9]))
-    assert findings.growth(linear, "T", 1, "").verdict == findings.ILLUSTRATED
-    assert findings.growth(linear, "T", 0.5, "", at_most=True).verdict == findings.UNDECIDED
-    assert findings.growth(noisy, "T", 0.5, "").verdict == findings.UNDECIDED
+
+
+ROUNDS = 2.0 ** np.arange(8, 13)
+
+
+@pytest.mark.parametrize(
+    ("means", "error", "lower", "verdict"),
+    [
+        (3 * ROUNDS**0.5, 0.01, ROUNDS**0.5, findings.ILLUSTRATED),
+        (ROUNDS**0.3, 0.01, None, findings.ILLUSTRATED),
+        (ROUNDS**0.3, 0.01, ROUNDS**0.5, findings.NOT_SEEN),
+        (ROUNDS**0.52, 0.01, None, findings.NOT_SEEN),
+        (ROUNDS**0.6 * [1, 2, 1, 2, 1], 0.01, None, findings.NOT_SEEN),  # a bad fit is no excuse
+        (ROUNDS**0.7, 0.5, None, findings.UNDECIDED),
+        (ROUNDS - 256, 0.01, None, findings.UNDECIDED),
+    ],
+)
+def test_a_growth_rate_gets_no_slack(means, error, lower, verdict):
+    data = points(means, T=ROUNDS, standard_error=error * means)
+    found = findings.growth(data, "T", "", upper=ROUNDS**0.5, lower=lower, rival=1)
+    assert found.verdict == verdict
+
+
+def test_a_growth_rate_gets_the_logarithms_of_its_theorem():
+    rate = np.sqrt(ROUNDS * np.log(ROUNDS))
+    found = findings.growth(points(rate, T=ROUNDS), "T", "", upper=7 * rate, lower=rate, rival=1)
+    assert found.verdict == findings.ILLUSTRATED
+
+
+def test_the_interval_of_an_exponent_has_its_stated_coverage():
+    samples = np.random.default_rng(0).normal(1, 0.2, (400, 12, 5)) * ROUNDS**0.5
+    fits = [
+        findings.exponent(
+            points(s.mean(0), T=ROUNDS, runs=12, standard_error=s.std(0, ddof=1) / 12**0.5), "T"
+        )
+        for s in samples
+    ]
+    assert 0.91 < np.mean([low <= 0.5 <= high for _, low, high in fits]) < 0.98
+
+
+@pytest.mark.parametrize(
+    ("key", "name", "verdict"),
+    [
+        ("experts", "FTPL", findings.FAILED),
+        ("experts", "RandomizedWeightedMajority", findings.FAILED),
+        ("theorem-2-1", "FollowTheLeader", findings.FAILED),
+        ("theorem-2-5", "GeneralizedFTPL", findings.FAILED),
+        ("gaussian-ftpl-real", "GaussianFTPL", findings.NOT_SEEN),
+    ],
+)
+def test_a_learner_that_ignores_the_data_does_not_pass(key, name, verdict):
+    blind = type("Blind", (getattr(learners, name),), {"update": lambda self, move: None})
+    entry = ENTRIES[key](quick=True, replaced={name: blind})
+    shards = [s for s in entry.shards() if s.get("learner", name) == name and s["T"] <= 1024]
+    data = pd.DataFrame([s | entry.measure(s) for s in shards if s.get("d", 0) < 4])
+    assert entry.findings(data)[0].verdict == verdict
+
+
+def test_the_page_states_the_set_up_and_the_command(tmp_path):
+    page = reproduce(tmp_path, quick=True, only="theorem-2-1").page.read_text(encoding="utf-8")
+    assert "<li>costs = adversarial; T = 64, 128, 256, 512, 1024; runs = 2</li>" in page
+    assert "--quick --seed 0 --only theorem-2-1</code>" in page
