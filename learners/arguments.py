@@ -5,6 +5,7 @@ import numbers
 from typing import Any
 
 from dims.errors import InputError, TooLargeError
+from dims.exact import as_fraction
 
 MAX_CELLS = 100_000_000  # of any one array of floats
 
@@ -16,7 +17,8 @@ def whole(value: Any, name: str, least: int = 1) -> int:
 
 
 def positive(value: Any, name: str, most: float = math.inf, *, zero: bool = False) -> float:
-    """A finite number above 0, or from 0 if `zero`, and at most `most`."""
+    """A finite number above 0, or from 0 if `zero`, and at most `most`. It may be text: "1/8"."""
+    value = as_fraction(value, name) if isinstance(value, str) else value
     try:
         number = float(value) if isinstance(value, numbers.Real) else math.nan
     except OverflowError:

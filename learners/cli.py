@@ -1,8 +1,12 @@
 """The command `shatterkit play`."""
 
+import _thread
 import inspect
 import re
-from collections.abc import Callable
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -16,11 +20,15 @@ from dims.cli.common import (
     Seed,
     Source,
     Status,
+    TimeLimit,
     bundled,
+    notify,
+    print_json,
     report,
     require_writable,
     wants_progress,
 )
+from dims.cli.name_lists import named
 from dims.errors import InputError, TooLargeError
 from dims.exact import as_fraction
 from dims.io.output import write_atomically
@@ -87,6 +95,7 @@ def play(
         bool, _option("best-response follows a hypothesis.", None, "--realisable")
     ] = False,
     probes: Annotated[int | None, _option("What block-scanner lists.", "Q")] = None,
+    columns: Annotated[str | None, _option("The d-structure of generalized-ftpl.", "A,B")] = None,
     draw_once: Annotated[bool, _option("Keep the first noise.", None, "--draw-once")] = False,
     loss: Annotated[Literal["absolute", "squared"] | None, _option("Default: absolute.")] = None,
     entries: Annotated[
@@ -98,6 +107,7 @@ def play(
     sequence: Annotated[Path | None, _option("A CSV file of moves.", "FILE")] = None,
     csv: Annotated[Path | None, _option("Write every round of every run.", "OUT")] = None,
     draw: Annotated[Path | None, _option("Plot the game: .svg, .png or .pdf.", "OUT")] = None,
+    time_limit: TimeLimit = None,
     as_json: Json = False,
 ) -> None:
     """Play a learner against an adversary, and show the mean regret beside its bound."""
@@ -108,6 +118,7 @@ def play(
         style.format_of(draw)
     make_learner = _named(learner, LEARNERS, "learner")
     make_adversary = _named(adversary, ADVERSARIES, "adversary")
+    budget, clock = _Progress(progress=wants_progress()), Budget(time_limit=time_limit)
     problem = _problem(source, oracle, entries, loss)
     numbers = {"sigma": sigma, "alpha": alpha, "noise": noise}
     options: dict[str, Any] = {k: as_fraction(v, k) for k, v in numbers.items() if v is not None}
@@ -117,31 +128,54 @@ def play(
         "redraw": False if draw_once else None,
     }
     options |= {name: value for name, value in flags.items() if value is not None}
+    if columns is not None:
+        H = getattr(problem, "hypothesis_class", None)
+        if H is None:
+            raise InputError(
+                "--columns names the columns of a table, and does not go with --oracle"
+            )
+        options["structure"] = H.point_indices(named(columns, H.points, "column"))
     if sequence:
         from learners.sequence_files import read_moves
 
         options |= read_moves(sequence, problem)
     ours, theirs = _shared_out(options, {learner: make_learner, adversary: make_adversary})
-    player = make_learner(problem, **ours)
-    if adversary == "best-response" and player.needs_realisable:
-        theirs["realisable"] = True
-    budget = _Progress(progress=wants_progress())
+    status = Status.ANSWERED
     try:
-        transcript = learners.play(
-            player, make_adversary(**theirs), rounds, runs=runs, seed=seed, on_round=budget.reach
+        with budget.limited_to(clock.remaining):
+            player = make_learner(problem, **ours)
+            if adversary == "best-response" and player.needs_realisable:
+                theirs["realisable"] = True
+            transcript = learners.play(
+                player,
+                make_adversary(**theirs),
+                rounds,
+                runs=runs,
+                seed=seed,
+                on_round=budget.reach,
+            )
+    except KeyboardInterrupt as stop:
+        status = Status.BOUNDS_ONLY if budget.expired else Status.INTERRUPTED
+        cause, played = (
+            "the time limit" if budget.expired else "an interrupt",
+            getattr(stop, "result", None),
         )
-    finally:
-        budget.close()
+        if not isinstance(played, learners.Transcript):
+            notify(f"stopped by {cause}, before the end of the first round")
+            if as_json:
+                print_json({"rounds": 0, "stopped_by": cause})
+            raise typer.Exit(status) from None
+        transcript = played.finished(cause)
     report(transcript, as_json, getattr(problem, "hypothesis_class", None))
     if csv:
         write_atomically(csv, transcript.to_csv())
     if draw:
         style.save_figure(transcript.plot(), draw)
-    raise typer.Exit(Status.VIOLATED if transcript.verdict() == "violated" else Status.ANSWERED)
+    raise typer.Exit(Status.VIOLATED if transcript.verdict() == "violated" else status)
 
 
 class _Progress(Budget):
-    played = 0
+    played, expired = 0, False
 
     def status(self) -> str:
         return f"round {self.played:,}"
@@ -150,6 +184,24 @@ class _Progress(Budget):
         self.played = played
         self.check()
 
+    @contextmanager
+    def limited_to(self, seconds: float) -> Iterator[None]:
+        """The time limit acts as Ctrl-C, which also reaches the searches inside the players."""
+        timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), self._expire)
+        # A background job ignores Ctrl-C, and would ignore the timer with it.
+        handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            timer.start()
+            yield
+        finally:
+            timer.cancel()
+            signal.signal(signal.SIGINT, handler)
+            self.close()
+
+    def _expire(self) -> None:
+        self.expired = True
+        _thread.interrupt_main()
+
 
 def _named(name: str, known: dict[str, str], kind: str) -> Any:
     if (key := name.lower().replace("_", "-")) not in known:
@@ -157,7 +209,7 @@ def _named(name: str, known: dict[str, str], kind: str) -> Any:
     return getattr(learners, known[key])
 
 
-_FLAGS = {"redraw": "draw-once", "x": "sequence", "y": "sequence"}
+_FLAGS = {"redraw": "draw-once", "x": "sequence", "y": "sequence", "structure": "columns"}
 
 
 def _shared_out(options: dict[str, Any], players: dict[str, Any]) -> list[dict[str, Any]]:

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from dims.arrays import Array
+from dims.errors import InputError
 from learners.loop import play
 from learners.oracles.base import Examples
 from learners.predictors import Predictor
@@ -36,11 +38,17 @@ class _Watched(Learner):
         self.learner.observe(x, y)
 
     def update(self, move: Examples) -> None:
-        if self.learner.proper:
-            member = self._predictor.hypothesis
-            self.improper |= member is None or not np.array_equal(
-                self._predictor.values(move.x), self.oracle.values(member, move.x)
-            )
+        if self.learner.proper and not self._is_member(self._predictor, move.x):
+            self.improper = True
+
+    def _is_member(self, predictor: Predictor, x: Array) -> bool:
+        if predictor.hypothesis is None:
+            return False
+        try:
+            member = self.oracle.checked_hypotheses(list(predictor.hypothesis))
+        except InputError:
+            return False
+        return np.array_equal(predictor.values(x), self.oracle.values(member, x))
 
     def guarantee(self) -> Guarantee:
         return self.learner.guarantee()

@@ -13,6 +13,7 @@ from numpy.random import Generator
 
 from dims.arrays import Array, Ints
 from dims.errors import TooLargeError
+from dims.exact import as_fraction
 from learners.arguments import positive, require_room, whole
 from learners.distributions import require_distribution, require_smooth
 
@@ -50,6 +51,7 @@ def couple(p: Any, mu: Any, sigma: Any, k: int, chance: Generator | Chance) -> C
     """
     p, mu = np.asarray(p), np.asarray(mu)
     positive(sigma, "sigma", 1)
+    sigma = as_fraction(sigma) if isinstance(sigma, str) else sigma
     require_room(whole(k, "k"), "the candidates")
     require_distribution(mu, "mu")
     require_smooth(p, mu, sigma)

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from dims.errors import InputError, TooLargeError
+from dims.result import Interrupted
 from learners.arguments import require_room, whole
 from learners.oracles.base import Examples, History, Oracle
 from learners.oracles.tables import Listed
@@ -28,10 +29,16 @@ def play(
 ) -> Transcript:
     """Play `runs` independent games together. The same arguments give the same transcript.
 
+    After Ctrl-C, `dims.Interrupted` holds the rounds that were played as its `result`.
+
     >>> from learners import SOA, TreeAdversary
     >>> play(SOA([[0, 0, 0], [1, 0, 0], [1, 1, 0], [1, 1, 1]]), TreeAdversary(), 9).mistakes
     array([2])
     """
+    if not isinstance(learner, Learner):
+        raise InputError("the learner must be a Learner: lift your own with Plain(H, YourClass)")
+    if not isinstance(adversary, Adversary):
+        raise InputError("the adversary must be an instance of Adversary, such as IID()")
     rounds, runs, oracle = whole(rounds, "rounds"), whole(runs, "runs"), learner.oracle
     if rounds * runs > MAX_PLAYS:
         raise TooLargeError(f"rounds times runs is past the limit of {MAX_PLAYS:,}")
@@ -45,18 +52,22 @@ def play(
     learner.start(rounds, runs)
     transcript = Transcript(learner, adversary)
     rehearse = partial(learner.commit, adversarys_rng)
-    for t in range(rounds):
-        x, y = adversary.move(t, adversarys_rng, rehearse)
-        move = oracle.examples(x, y, runs)
-        calls, listed = oracle.calls, oracle.listed
-        loss, prediction = learner.commit(learners_rng).score(move)
-        learner.observe(x, y)
-        work = oracle.calls - calls, oracle.listed - listed
-        transcript.record(t, move, prediction, loss, best_after(move), work)
-        if on_round:
-            on_round(t + 1)
-    transcript.require_sound()
-    return transcript
+    try:
+        for t in range(rounds):
+            x, y = adversary.move(t, adversarys_rng, rehearse)
+            move = oracle.examples(x, y, runs)
+            calls, listed = oracle.calls, oracle.listed
+            loss, prediction = learner.commit(learners_rng).score(move)
+            learner.observe(x, y)
+            work = oracle.calls - calls, oracle.listed - listed
+            transcript.record(move, prediction, loss, best_after(move), work)
+            if on_round:
+                on_round(t + 1)
+    except KeyboardInterrupt:
+        if not transcript.rounds:
+            raise
+        raise Interrupted(transcript.finished("an interrupt")) from None
+    return transcript.finished()
 
 
 def _comparator(oracle: Oracle, runs: int) -> Callable[[Examples], object]:

@@ -47,7 +47,10 @@ def as_loss(loss: Loss | LossFunction) -> Loss:
         if not callable(loss):
             raise InputError(f"a loss is a function of predictions and labels, not {loss!r}")
         loss = Loss(getattr(loss, "__name__", "loss"), loss)
-    table = loss.on_grid()
+    try:
+        table = loss.on_grid()
+    except (TypeError, ValueError) as error:
+        raise InputError(f"the loss {loss.name} must work on arrays: try np.vectorize") from error
     if not ((table >= 0) & (table <= 1)).all():
         raise InputError(f"the loss {loss.name} must lie between 0 and 1")
     if np.abs(np.diff(table, axis=0)).max() * (len(table) - 1) > loss.lipschitz + 1e-9:

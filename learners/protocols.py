@@ -125,6 +125,8 @@ class Plain(Learner):
 
     def __init__(self, problem: Any, make: Callable[[], Any], *, proper: bool = False) -> None:
         super().__init__(problem)
+        if not callable(make):
+            raise InputError("Plain makes a learner for each run: pass its class, not an instance")
         self._make, self.proper = make, proper
 
     @property

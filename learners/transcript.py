@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -28,33 +28,44 @@ class Transcript:
 
     `best` is the least total loss in hindsight. `calls` and `listed` give each round's oracle
     calls and listed examples, as a mean over the runs. `x` is the position of a point or column.
+    A game that was cut short says why in `stopped_by`, and has no bound.
     """
 
     def __init__(self, learner: Learner, adversary: Adversary) -> None:
         self.learner, self.adversary = learner.name, adversary.name
-        self.runs, self.rounds = shape = learner.runs, learner.rounds
+        self.runs, self.rounds, shape = learner.runs, 0, (learner.runs, learner.rounds)
+        self.stopped_by: str | None = None
         self.guarantee = learner.guarantee()
         self.bound = self.guarantee.bound if self.guarantee.covers(adversary) else None
         oracle = learner.oracle
         self.moves, self.loss_range, self.margin = oracle.moves, oracle.loss_range, learner.margin
         self.losses, self.best, self.y, self.predictions = np.zeros((4, *shape[::-1])).mT
         self.x = np.zeros(shape, object if oracle.points > LARGEST_MACHINE_POINT else np.int64)
-        self.calls, self.listed = np.zeros((2, self.rounds))
+        self.calls, self.listed = np.zeros((2, learner.rounds))
+        self._loss = oracle.loss.name
         self._names = oracle.hypothesis_class.points if isinstance(oracle, Table) else None
 
     def record(
-        self, t: int, move: Examples, prediction: Any, loss: Any, best: Any, work: tuple[int, int]
+        self, move: Examples, prediction: Any, loss: Any, best: Any, work: tuple[int, int]
     ) -> None:
+        t = self.rounds
         self.losses[:, t], self.best[:, t] = loss, best
         self.calls[t], self.listed[t] = work[0] / self.runs, work[1] / self.runs
         if self.moves != "costs":
             self.x[:, t] = move.x[:, 0]
         if self.moves == "labels":
             self.y[:, t], self.predictions[:, t] = move.y[:, 0], prediction
+        self.rounds += 1
 
-    def require_sound(self) -> None:
+    def finished(self, stopped_by: str | None = None) -> Self:
+        """Keep the rounds that were played, and check them."""
+        if stopped_by:
+            self.stopped_by, self.bound = stopped_by, None
+            for name in ("losses", "best", "x", "y", "predictions", "calls", "listed"):
+                setattr(self, name, getattr(self, name)[..., : self.rounds])
         if not (np.abs(self.predictions - 0.5) <= 0.5 + 1e-9).all():
             raise InputError(f"{self.learner} made a prediction outside [0, 1]")
+        return self
 
     @property
     def regret_so_far(self) -> Floats:
@@ -150,7 +161,8 @@ class Transcript:
         interval = " (95% confidence interval)" if self.runs > 1 else ""
         lines = [
             f"{self.learner} against {self.adversary}: {counted(self.rounds, 'round')}, "
-            + counted(self.runs, "run"),
+            + counted(self.runs, "run")
+            + f", on labelled points under the {self._loss} loss" * (self.moves == "labels"),
             f"mean regret: {self.mean_regret()}{interval}",
         ]
         if self.moves == "labels":
@@ -162,8 +174,10 @@ class Transcript:
         if self.bound is not None:
             bound = f"{self.bound:.2f}".removesuffix(".00")
             lines.append(f"bound on {self.guarantee.quantity}: {bound} ({self.verdict()})")
+        elif self.stopped_by:
+            lines.append(f"no bound: stopped by {self.stopped_by}")
         elif self.guarantee.bound is not None:
-            lines.append(f"no bound: this adversary is not {self.guarantee.requires} as it assumes")
+            lines.append(f"no bound: this adversary is not known to be {self.guarantee.requires}")
         return lines
 
     def __repr__(self) -> str:
@@ -185,4 +199,5 @@ class Transcript:
             "bound_on": self.guarantee.quantity,
             "bound": self.bound,
             "verdict": self.verdict(),
+            "stopped_by": self.stopped_by,
         }

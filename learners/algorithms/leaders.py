@@ -120,8 +120,9 @@ class HallucinatedFTPL(_UniformCopies):
 class GeneralizedFTPL(_UniformCopies):
     """Hallucinates only the d columns of a d-structure (Dudik et al., FOCS 2017).
 
-    `structure` is a result of `dims.d_structure`, or the positions of columns. The default is a
-    greedy one for a table, that of `dims.structure.path_structure` for paths, or else every point.
+    `structure` is an answer of `dims.d_structure` or `dims.structure`, or a list of columns. The
+    default is found greedily: for a table by its regret bound, and for paths by its size. For any
+    other oracle it is every point.
     """
 
     def __init__(
@@ -143,6 +144,7 @@ class GeneralizedFTPL(_UniformCopies):
         d, kappa, delta = self.regret.d, self.regret.kappa, float(self.regret.delta or 1)
         return Guarantee(
             "E regret <= d G width / 2 + T d (kappa - 1) R^2 / (delta width), "
-            f"with d = {d}, kappa = {kappa}, delta = {delta:g}",
+            f"with d = {d}, kappa = {kappa}, delta = {delta:g}, "
+            f"column range G = {float(self.regret.column_range):g}, width = {self.width:.4g}",
             self.regret.at(self.rounds, self._width),
         )

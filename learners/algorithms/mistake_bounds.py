@@ -75,7 +75,8 @@ class _VersionSpaceLearner(Learner):
         self.members = members
 
     def mistake_bound(self, statement: str, bound: int) -> Guarantee:
-        return Guarantee(statement, bound, "mistakes", every_run=True, requires="realisable")
+        """It needs no promise from the adversary, since `update` refuses other data."""
+        return Guarantee(statement, bound, "mistakes", every_run=True)
 
 
 class Halving(_VersionSpaceLearner):

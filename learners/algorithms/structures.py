@@ -16,9 +16,11 @@ from learners.oracles.tables import Table, require_binary
 
 def checked_structure(oracle: Oracle, structure: Any) -> tuple[Ints, RegretBound]:
     """The structure's columns, and the regret bound that they give with this oracle's losses."""
-    witness = getattr(structure, "witness", structure)
-    if witness is None:
+    witness = getattr(structure, "witness", getattr(structure, "structure", structure))
+    if structure is None:
         columns = oracle.separating_points()
+    elif witness is None:
+        raise InputError("this answer holds no d-structure")
     else:
         columns = oracle.points_of(witness)
         if not oracle.separates(columns):

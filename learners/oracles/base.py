@@ -223,6 +223,17 @@ def per_point(x: Array, slopes: Floats, points: int) -> Floats:
     return sums.reshape(len(x), points).astype(np.float64, copy=False)
 
 
+def checked_vectors(oracle: Oracle, given: list[Any], inside: float) -> Array:
+    """`checked_hypotheses` for 0/1 vectors. A member is the oracle's answer to the costs `inside`
+    on its own coordinates and 1 on the others."""
+    vectors = _numbers(given, (len(given), oracle.points))
+    costs = Examples.linear(oracle.every_point(), np.where(vectors, inside, 1.0))
+    found: Array = oracle.solve(costs).hypothesis
+    if not np.array_equal(found, vectors):
+        raise InputError("a hypothesis is a 0/1 vector that belongs to the class")
+    return found
+
+
 def entries_at(vectors: Array, x: Array) -> Floats:
     """`values` for hypotheses that are 0/1 vectors over the points."""
     return np.take_along_axis(vectors, x, axis=1).astype(np.float64)

@@ -11,7 +11,15 @@ from dims.arrays import Array, Floats
 from dims.errors import InputError
 from dims.run import Budget
 from learners.losses import ABSOLUTE, Loss, LossFunction
-from learners.oracles.base import Examples, Minimum, Oracle, as_slopes, entries_at, per_point
+from learners.oracles.base import (
+    Examples,
+    Minimum,
+    Oracle,
+    as_slopes,
+    checked_vectors,
+    entries_at,
+    per_point,
+)
 
 if TYPE_CHECKING:
     from ortools.sat.python import cp_model
@@ -96,6 +104,9 @@ class CpSatOracle(Oracle):
 
     def values(self, hypothesis: Array, x: Array) -> Floats:
         return entries_at(hypothesis, x)
+
+    def checked_hypotheses(self, given: list[Any]) -> Array:
+        return checked_vectors(self, given, inside=-1)
 
     def solve(self, *parts: Examples) -> Minimum:
         x, slopes, constant = as_slopes(parts)

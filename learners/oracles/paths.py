@@ -15,7 +15,15 @@ from dims.arrays import Array, Bools, Floats, Ints
 from dims.errors import InputError
 from dims.search.jit import kernel
 from learners.arguments import require_room, whole
-from learners.oracles.base import Examples, Minimum, Oracle, as_slopes, entries_at, per_point
+from learners.oracles.base import (
+    Examples,
+    Minimum,
+    Oracle,
+    as_slopes,
+    checked_vectors,
+    entries_at,
+    per_point,
+)
 from learners.oracles.tables import Table
 
 
@@ -73,6 +81,9 @@ class ShortestPaths(Oracle):
         costs = per_point(x, slopes, self.points)
         paths = self._paths(costs)
         return Minimum(paths, constant + (costs * paths).sum(axis=1))
+
+    def checked_hypotheses(self, given: list[Any]) -> Array:
+        return checked_vectors(self, given, inside=0)  # no path holds another
 
     def separating_points(self) -> Array:
         found = dims.structure.path_structure(self.graph, self.source, self.target, method="greedy")

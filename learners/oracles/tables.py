@@ -106,7 +106,18 @@ class Table(Listed):
         return dims.vc(self.hypothesis_class).value
 
     def separating_points(self) -> Array:
-        return self.points_of(dims.d_structure(self.hypothesis_class, method="greedy").witness)
+        H = self.hypothesis_class
+        if H.is_binary:
+            return self.points_of(dims.d_structure(H, method="greedy").witness)
+        # The fewest columns may have so small a gap that they promise nothing.
+        return self.points_of(dims.structure.best_regret(H, method="greedy").structure)
+
+    def checked_points(self, x: Any) -> Array:
+        """Text is taken as names, and numbers as positions."""
+        given = np.asarray(x)
+        if given.dtype.kind in "UO" and all(isinstance(name, str) for name in given.flat):
+            x = self.hypothesis_class.point_indices(given.ravel().tolist()).reshape(given.shape)
+        return super().checked_points(x)
 
     def separates(self, points: Array) -> bool:
         return len(self.hypothesis_class.subclass(points=points)) == self.size
@@ -164,7 +175,7 @@ def unit_values(H: HypothesisClass) -> Floats:
         return H.bits().astype(np.float64)
     raise InputError(
         "learners predict values between 0 and 1: rescale the class, "
-        "or make it a game if its entries are losses or payoffs"
+        "or make it a game, by dims.Game or --entries, if it holds losses or payoffs"
     )
 
 

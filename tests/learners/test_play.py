@@ -1,6 +1,7 @@
 """The loop, the adversaries, users' own players, and the command."""
 
 import json
+import time
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from learners.verdicts import compare, estimate
 from proofs_checks.cli import main
 
 LINE = families.thresholds(7)
+NUDGE = dims.Game([[0, 0, 0], [0.001, 0, 1], [0.002, 1, 1]], "xyz", ["nudge", "left", "right"])
 
 
 def test_transcript_agrees_with_a_recount():
@@ -115,6 +117,73 @@ def test_users_own_players():
     assert L.play(L.Plain(L.Experts(2), LastBest), costs, 3).losses.tolist() == [[1, 0, 1]]
 
 
+def test_generalized_ftpl_takes_any_answer_and_by_default_avoids_a_small_gap():
+    answers = [
+        None,
+        ["left", "right"],
+        dims.structure.best_regret(NUDGE),
+        dims.structure.separates(NUDGE, ["left", "right"]),
+    ]
+    for answer in answers:
+        assert L.GeneralizedFTPL(NUDGE, answer).columns.tolist() == [1, 2]
+    assert L.GeneralizedFTPL(NUDGE, dims.structure.exists(NUDGE, 1)).columns.tolist() == [0]
+
+
+def test_names_and_fractions_may_be_text():
+    moves = L.FixedSequence(y=["right", "nudge"])
+    assert L.play(L.Hedge(NUDGE), moves, 2).x.tolist() == [[2, 0]]
+    assert L.GaussianFTPL(LINE, "1/8").sigma == 0.125
+    assert L.couple([1, 0], [0.5, 0.5], "1/2", 2, np.random.default_rng(0)).x == 0
+
+
+class Contrary(L.Adversary):
+    def move(self, t, rng, rehearse):
+        return 0, 1 - rehearse()(0)
+
+
+@pytest.mark.parametrize("make", [L.Hedge, L.FTPL, L.HallucinatedFTPL, L.GeneralizedFTPL])
+def test_an_adversary_never_sees_the_draw(make):
+    game = L.play(make([[0], [1]]), Contrary(), 30, runs=100)
+    assert game.mistakes.mean() < 20  # 15 against fair coins, and 30 if it saw the draw
+
+
+def test_a_mistake_bound_covers_labels_within_rho():
+    learner = L.FatSOA(families.constants(1, 3), "1/3", rho=0.1)
+    assert L.play(learner, L.FixedSequence(x=[0] * 9, y=[0.3] * 9), 9).verdict() == "within"
+
+
+def test_a_vector_outside_the_class_is_not_scored():
+    from ortools.sat.python.cp_model import CpModel
+
+    model = CpModel()
+    model.add_exactly_one(choices := [model.new_bool_var("") for _ in range(4)])
+    paths, one_of_four = L.ShortestPaths.grid(2), L.CpSatOracle(model, choices, costs=True)
+    for oracle, member in ((paths, [1, 0, 1, 0]), (one_of_four, [0, 0, 1, 0])):
+        assert oracle.checked_hypotheses([member]).tolist() == [member]
+        for vector in ([0, 0, 0, 0], [1, 1, 1, 1]):
+            cheat = type("Cheat", (LastBest,), {"best": vector})
+            with pytest.raises(dims.InputError, match="belongs to the class"):
+                L.play(L.Plain(oracle, cheat), L.IID(), 1)
+
+    class Idle(L.LinearFTPL):
+        def commit(self, rng):
+            return L.Choice(self.oracle, 0 * super().commit(rng).hypothesis)
+
+    assert "properness" in L.conformance.violations(lambda: Idle(paths), L.IID(), 3)
+
+
+def test_an_interrupt_keeps_the_rounds_played():
+    def interrupt(played):
+        if played == 5:
+            raise KeyboardInterrupt
+
+    with pytest.raises(dims.Interrupted) as stop:
+        L.play(L.Hedge(LINE), L.IID(), 50, runs=3, on_round=interrupt)
+    whole, part = L.play(L.Hedge(LINE), L.IID(), 50, runs=3).to_frame(), stop.value.result
+    assert part.to_frame().equals(whole[whole["round"] <= 5].reset_index(drop=True))
+    assert (part.rounds, part.verdict()) == (5, "no bound")
+
+
 @pytest.mark.parametrize(
     ("action", "message"),
     [
@@ -130,6 +199,12 @@ def test_users_own_players():
         (lambda: L.play(L.SOA(LINE), L.TreeAdversary(dims.littlestone(np.eye(7))), 1), "tree of"),
         (lambda: L.Hedge(L.Experts(2)).start(1).observe(None, [0, np.nan]), "between 0 and 1"),
         (lambda: L.Hedge(L.Experts(2)).start(1).observe(None, [0, 0, 0]), "shape"),
+        (lambda: L.play(LastLabel(), L.IID(), 1), "Plain"),
+        (lambda: L.play(L.Hedge(LINE), L.IID, 1), "instance"),
+        (lambda: L.Plain(LINE, LastLabel()), "its class"),
+        (lambda: L.Table(LINE, lambda p, y: 1 if p != y else 0), "work on arrays"),
+        (lambda: L.GeneralizedFTPL(LINE, dims.structure.exists(LINE, 1)), "no d-structure"),
+        (lambda: L.Hedge(NUDGE).start(1).observe(None, "up"), "no point is named"),
         (lambda: L.Table([[0, 1, 2]]), "rescale"),
         (lambda: L.Table(np.zeros((0, 3))), "at least one"),
         (lambda: L.Table(LINE, lambda p, y: p - y), "between 0 and 1"),
@@ -166,6 +241,27 @@ def test_every_pairing_plays_or_is_refused(capsys, problem):
         assert ("mean regret" in out and code == 0) or (err.startswith("error:") and code == 2), err
         codes.add(code)
     assert codes == {0, 2}
+
+
+def test_command_takes_a_structure(capsys):
+    line = "reserve_auctions:n=1,m=2 --learner generalized-ftpl --adversary iid --rounds 5"
+    assert "d = 2" in run(capsys, f"{line} --columns v1,v2")[1]
+    assert "not a d-structure" in run(capsys, f"{line} --columns v0")[2]
+
+
+def test_command_stops_at_its_time_limit(capsys, monkeypatch):
+    line = "thresholds:n=7 --learner hedge --adversary iid --rounds 1000000 --runs 2 --json"
+    code, out, _ = run(capsys, f"{line} --time-limit 0.5")
+    answer = json.loads(out)
+    assert (code, answer["stopped_by"], answer.get("bound")) == (3, "the time limit", None)
+
+    def endless_search(self):
+        while True:
+            time.sleep(0.01)
+
+    monkeypatch.setattr(L.Hedge, "reset", endless_search)
+    code, out, _ = run(capsys, f"{line} --time-limit 0.05")
+    assert (code, json.loads(out)["rounds"]) == (3, 0)
 
 
 def test_command_writes_a_game_that_it_can_replay(capsys, tmp_path, monkeypatch):
