@@ -36,10 +36,10 @@ MODES = {
         "LEAST_MEAN_ORBIT": 1.2,
     },
     "descent": {"FIRST_SLICE": 1, "SEARCH_PER_DESCENT": 0},
-    "coarse tables": {"FEW_LEVELS": 0, "LARGE_TABLE_WORDS": 0, "FIRST_RUNS": 2},
+    "coarse tables": {"FEW_LEVELS": 1, "LARGE_TABLE_WORDS": 0, "FIRST_RUNS": 2},
     "runs of levels": {
         **PAUSES,
-        "FEW_LEVELS": 0,
+        "FEW_LEVELS": 1,
         "FIRST_RUNS": 2,
         "SAMPLE": 1,
         "MOST_CHECKING": 1e9,

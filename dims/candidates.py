@@ -21,17 +21,16 @@ class Tally(NamedTuple):
 
 
 class Candidates(NamedTuple):
-    """Splits by increasing point, and the number of rows on the smaller side of each."""
+    """Splits by increasing point."""
 
     splits: Splits
-    balance: Ints
+    balance: Ints  # the rows on the smaller side
+    tilt: Ints  # increases at each point; if ordered, it is the rows below less those above
 
     def take(self, positions: Array) -> Candidates:
-        return Candidates(self.splits.take(positions), self.balance[positions])
-
-    @property
-    def most_at_a_point(self) -> int:
-        return int(np.bincount(self.splits.point).max(initial=0))
+        return Candidates(
+            self.splits.take(positions), self.balance[positions], self.tilt[positions]
+        )
 
 
 def tally(cells: Cells, label_count: int) -> Tally:
@@ -70,15 +69,18 @@ def candidates(
     rows = before[ends[0]] if len(ends) else 0
     if rule.kind == "order":
         above = first_above(counted, labels, rule)
-        balance = np.minimum(before[1:] - point * rows, before[ends] - before[above])
+        low, high = before[1:] - point * rows, before[ends] - before[above]
+        balance = np.minimum(low, high)
         balance[:-1][above[:-1] == above[1:]] = 0
         below = np.flatnonzero(balance >= least)
-        return Candidates(Splits(point[below], code[below], code[above[below]]), balance[below])
+        splits = Splits(point[below], code[below], code[above[below]])
+        return Candidates(splits, balance[below], (low - high)[below])
     if rule.kind == "rest":
         balance = np.minimum(count, rows - count)
         # Of two labels, each is the rest of the other.
         balance[:-1][count[:-1] + count[1:] * (point[:-1] == point[1:]) == rows] = 0
-        return Candidates(Splits(point, code, code), balance).take(np.flatnonzero(balance >= least))
+        listed = Candidates(Splits(point, code, code), balance, np.arange(len(point)))
+        return listed.take(np.flatnonzero(balance >= least))
     usable = count >= least
     if most_labels is not None:
         usable[np.lexsort((-count, point))[_ranks(point) >= most_labels]] = False
@@ -87,7 +89,7 @@ def candidates(
     above = np.repeat(np.arange(len(point)), earlier)
     below = above - 1 - _ranks(above)
     splits = Splits(point[above], code[below], code[above])
-    return Candidates(splits, np.minimum(count[below], count[above]))
+    return Candidates(splits, np.minimum(count[below], count[above]), np.arange(len(above)))
 
 
 def first_above(counted: Tally, labels: Labels, rule: SplitRule) -> Ints:
@@ -103,22 +105,25 @@ def pair_count(counted: Tally, least: int) -> int:
 
 
 def thinned(listed: Candidates, per_point: int) -> Candidates:
-    """The most balanced split of each of `per_point` runs at each point. It can only lose."""
-    starts = run_starts(listed.splits.point, per_point)
+    """The most balanced split of each run."""
     ranked = listed.balance << 32 | np.arange(len(listed.balance))
-    return listed.take(np.maximum.reduceat(ranked, starts) & 0xFFFFFFFF)
+    return listed.take(np.maximum.reduceat(ranked, run_starts(listed, per_point)) & 0xFFFFFFFF)
 
 
 def relaxed(listed: Candidates, per_point: int) -> Splits:
-    """For each such run of ordered splits, one whose sides hold all theirs. It can only gain."""
+    """For each run of ordered splits, one whose sides hold all theirs."""
     point, below, above = listed.splits
-    starts = run_starts(point, per_point)
+    starts = run_starts(listed, per_point)
     return Splits(point[starts], np.maximum.reduceat(below, starts), above[starts])
 
 
-def run_starts(point: Ints, per_point: int) -> Ints:
-    """Cuts the splits of each point into at most `per_point` runs of about equal length."""
-    run = point * per_point + _ranks(point) * per_point // np.bincount(point)[point]
+def run_starts(listed: Candidates, per_point: int) -> Ints:
+    """Cuts the splits of each point into at most `per_point` runs, which differ by as few rows."""
+    point, tilt = listed.splits.point, listed.tilt
+    sizes = np.bincount(point)
+    ends = np.cumsum(sizes)[point]
+    least, most = tilt[ends - sizes[point]], tilt[ends - 1]
+    run = point * per_point + (tilt - least) * per_point // (most - least + 1)
     return np.flatnonzero(np.diff(run, prepend=-1))
 
 

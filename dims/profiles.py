@@ -21,6 +21,8 @@ from dims.witnesses import ShatteredSet, ShatteredTree
 
 Shattered: TypeAlias = ShatteredSet | ShatteredTree
 
+SURVEYED_SHARES = [Fraction(k, 8) for k in (0, 2, 4, 1)]  # of the widest difference
+
 
 @dataclass(frozen=True)
 class Step:
@@ -114,6 +116,7 @@ def profile(
     try:
         # A quick pass first, so that one hard step does not leave all the others unknown.
         if budget.method != "ilp":
+            staircase.survey()
             staircase.bisect("greedy")
         if budget.method != "greedy":
             staircase.bisect(budget.method)
@@ -146,6 +149,13 @@ class _Staircase:
             widest = Splits(point[firsts], code[firsts], np.maximum.reduceat(code, firsts))
             self._possible = dict.fromkeys(self._values, self._gap(widest, np.max))
 
+    def survey(self) -> None:
+        """Greedy bounds at a few scales across the range, so that a short limit leaves a shape."""
+        widest = self._possible.get(1)
+        for share in SURVEYED_SHARES if widest else ():
+            alpha = self._difference_from(share * self._possible[1] or None)
+            self._tighten(alpha, *self._bounds(alpha), "greedy")
+
     def bisect(self, method: Method) -> None:
         for value in self._values:
             ceiling = self._possible[value]
@@ -153,24 +163,32 @@ class _Staircase:
                 low = self._reached[value]
                 # The smallest scale comes first, since it rules out most values altogether.
                 alpha = self._difference_from((low + ceiling) / 2 if low else None)
-                if not self._reaches(value, alpha, method):
+                self._tighten(alpha, value - 1, value, method)
+                if self._reached[value] < alpha:
                     ceiling = self._difference_before(alpha)
             if not self._reached[value]:
                 return
 
-    def _reaches(self, value: int, alpha: Fraction, method: Method) -> bool:
-        budget, rule = self._budget, SplitRule(alpha=alpha)
-        run = _Probe(budget, method)
-        run.start(self._measure, self._class, value - 1, value, self._witnesses[0], alpha)
-        budget.check()
-        (shattering if self._measure == "fat" else sequential).tighten(run, rule)
-        if run.lower == value:
-            self._record(value, run.witness)
-        elif run.upper < value:
-            before = self._difference_before(alpha)
-            for larger in self._values[value - 1 :]:
-                self._possible[larger] = min(self._possible[larger], before)
-        return bool(run.lower == value)
+    def _bounds(self, alpha: Fraction) -> tuple[int, int]:
+        lower = sum(scale >= alpha for scale in self._reached.values())
+        return lower, sum(scale >= alpha for scale in self._possible.values())
+
+    def _tighten(self, alpha: Fraction, floor: int, ceiling: int, method: Method) -> None:
+        """Find out which of the values above `floor`, up to `ceiling`, are reached at `alpha`."""
+        run = _Probe(self._budget, method)
+        run.start(self._measure, self._class, floor, ceiling, self._witnesses[0], alpha)
+        run.check()
+        try:
+            (shattering if self._measure == "fat" else sequential).tighten(
+                run, SplitRule(alpha=alpha)
+            )
+        finally:
+            if run.lower > floor:
+                self._record(run.lower, run.witness)
+            if run.upper < ceiling:
+                before = self._difference_before(alpha)
+                for value in self._values[run.upper :]:
+                    self._possible[value] = min(self._possible[value], before)
 
     def _record(self, value: int, witness: Shattered) -> None:
         for smaller in reversed(self._values[:value]):
@@ -203,8 +221,7 @@ class _Staircase:
         for start, end in pairwise(
             sorted({Fraction(0), *self._reached.values(), *self._possible.values()})
         ):
-            lower = sum(scale >= end for scale in self._reached.values())
-            upper = sum(scale >= end for scale in self._possible.values())
+            lower, upper = self._bounds(end)
             steps.append(Step(start, end, lower, upper, self._witnesses[lower]))
         exact = all(step.lower == step.upper for step in steps)
         return Profile(self._measure, self._class, tuple(steps), None if exact else stopped_by)

@@ -25,7 +25,7 @@ from dims.witnesses import ShatteredSet
 
 FEW_LEVELS = 16  # with no more splits at a point, coarse tables cost more than they save
 FIRST_RUNS = 8  # per point
-SAMPLE = 1 << 23
+SAMPLE = 1 << 23  # of work, from which the share that checks levels is judged
 MOST_CHECKING = 0.9
 FIRST_BATCH = 64  # points of a sparse class
 BATCH_CELLS = 1 << 25
@@ -74,52 +74,58 @@ class _DenseSets:
 
     def find(self, size: int) -> Question[Splits | None]:
         tables = self._tables
-        many_levels = tables.levels > FEW_LEVELS or not tables.fits
-        if many_levels and self._rule.kind == "order":
-            return (yield from self._find_in_runs(size))
-        if not tables.fits:
+        yield from tables.prepare()
+        if tables.fits and tables.levels <= FEW_LEVELS:
+            return (yield from self._find_in(tables.full(), size))
+        if self._rule.kind != "order" and not tables.fits:
+            self._searches.clear()  # each size has tables of its own
             tables = tables.with_sides_of(1 << (size - 1))
-        for per_point in tables.coarse() if many_levels else ():
+            yield from tables.prepare()
+        in_runs = self._rule.kind == "order" and not tables.partial
+        in_runs = in_runs and tables.words(FIRST_RUNS) <= MAX_TABLE_WORDS
+        for per_point in (1, FIRST_RUNS // 2) if in_runs else tables.coarse():
             if (found := (yield from self._find_in(tables.thinned(per_point), size))) is not None:
                 return found
+        if in_runs:  # the most balanced split of each point was tried, which settles size 1
+            return None if size == 1 else (yield from self._find_in_runs(size))
         if not tables.fits:
             raise OutOfRoom
         return (yield from self._find_in(tables.full(), size))
 
     def _find_in_runs(self, size: int) -> Question[Splits | None]:
         """Runs get shorter while checking the levels inside them takes nearly all the work."""
-        tables, splits = self._tables, self._tables.listed.splits
-        for per_point in (1, FIRST_RUNS // 2):
-            found = yield from self._find_in(tables.thinned(per_point), size)
-            if found is not None or size == 1:
-                return found
-        per_point = FIRST_RUNS
+        tables, per_point = self._tables, FIRST_RUNS
         while not tables.fits or 2 * per_point <= tables.levels:
-            if per_point not in self._level_searches:
-                runs, starts = (
-                    (yield from tables.relaxed(per_point)),
-                    run_starts(splits.point, per_point),
-                )
-                self._level_searches[per_point] = LevelSearch(runs, splits, starts, tables.codes)
-            search = self._level_searches[per_point]
+            search = yield from self._level_search(per_point)
             count = int(np.count_nonzero(search.balance >= 1 << (size - 1)))
             if count < size:
                 return None
             attempt = Attempt(search, size, count, 0, self._budget)
             per_point *= 2
-            too_long = attempt.sample(SAMPLE) > MOST_CHECKING
-            if attempt.finished or not too_long or tables.words(per_point) > MAX_TABLE_WORDS:
-                positions = yield from attempt.finish()
-                return None if positions is None else splits.take(positions)
+            is_finest = tables.words(per_point) > MAX_TABLE_WORDS
+            try:
+                if attempt.sample(SAMPLE) <= MOST_CHECKING or attempt.finished or is_finest:
+                    positions = yield from attempt.finish()
+                    return None if positions is None else tables.listed.splits.take(positions)
+            except OutOfRoom:  # shorter runs overlap less
+                if is_finest:
+                    raise
             yield SAMPLE
         return (yield from self._find_in(tables.full(), size))
 
+    def _level_search(self, per_point: int) -> Question[LevelSearch]:
+        if per_point not in self._level_searches:
+            listed, codes = self._tables.listed, self._tables.codes
+            runs = yield from self._tables.relaxed(per_point)
+            starts = run_starts(listed, per_point)
+            self._level_searches[per_point] = LevelSearch(runs, listed.splits, starts, codes)
+        return self._level_searches[per_point]
+
     def _find_in(self, table: Question[PackedSplits], size: int) -> Question[Splits | None]:
         packed = yield from table
-        search = self._searches.get(packed) or TableSets(packed, self._budget, self._first_point)
-        if self._tables.fits or self._rule.kind == "order":  # or else the table is for one size
-            self._searches[packed] = search
-        found = yield from search.find(size)
+        if packed not in self._searches:
+            self._searches[packed] = TableSets(packed, self._budget, self._first_point)
+        found = yield from self._searches[packed].find(size)
         return None if found is None else packed.splits.take(found)
 
 
@@ -159,7 +165,9 @@ def _neighbourhoods(points: Ints, later: Array, earlier: Array) -> Iterator[tupl
     for start, end in pairwise(starts):
         new.append(int(later[start]))
         old.update(earlier[start:end].tolist())
-        if len(old) + len(new) >= NEIGHBOURHOOD_POINTS or end == len(later):
+        # The old points cost as much in every batch, so many of them call for many new ones.
+        is_full = len(old) + len(new) >= NEIGHBOURHOOD_POINTS >= len(old) - 4 * len(new)
+        if is_full or end == len(later):
             before = sorted(old.difference(new))
             yield points[before + new], len(before)
             new, old = [], set()

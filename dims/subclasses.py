@@ -7,9 +7,10 @@ from collections.abc import Callable
 import numpy as np
 
 from dims.arrays import Ints
+from dims.compiling import clock
 from dims.errors import InputError, TooLargeError
 from dims.exact import Number, as_scale
-from dims.hypothesis_class import HypothesisClass
+from dims.hypothesis_class import ClassLike, as_class
 from dims.resolutions import Resolutions
 from dims.search import batch, set_search, sets, trees
 from dims.search.memo import new_memo
@@ -20,21 +21,22 @@ from dims.splits import SplitRule
 
 SET_MEASURES = ("vc", "fat", "pseudo")
 TREE_MEASURES = ("littlestone", "sfat", "sequential_pseudo")
-CLASSES_PER_CALL = 1 << 14  # Ctrl-C is seen between calls
+SECONDS_PER_CALL = 0.02  # Ctrl-C is seen between calls
 MEMO_ENTRIES = 1 << 12
 
 
 def dimensions(
-    universe: HypothesisClass, members: Ints, measure: str, alpha: Number | None = None
+    universe: ClassLike, members: Ints, measure: str, alpha: Number | None = None
 ) -> Ints:
     """The exact `measure` of each subclass of `universe`; -1 for an empty one.
 
     Row r of the universe is in subclass i if bit r % 64 of members[i, r // 64] is set.
 
-    >>> square = HypothesisClass([[0, 0], [0, 1], [1, 0], [1, 1]])
+    >>> square = [[0, 0], [0, 1], [1, 0], [1, 1]]
     >>> dimensions(square, np.array([[0b0000], [0b0100], [0b0111], [0b1111]]), "vc").tolist()
     [-1, 0, 1, 2]
     """
+    universe = as_class(universe)
     if measure not in SET_MEASURES + TREE_MEASURES:
         raise InputError(f"the measure must be one of {', '.join(SET_MEASURES + TREE_MEASURES)}")
     if measure in ("vc", "littlestone"):
@@ -48,6 +50,8 @@ def dimensions(
     if not len(universe) or members.shape[1:] != (word_count(len(universe)),):
         raise InputError("members must have one bit for each row of a non-empty universe")
     tables = Resolutions(universe.codes, universe.labels, rule)
+    for _ in tables.prepare():
+        pass
     if not tables.fits:
         raise TooLargeError("the universe has too many splits for its subclasses to be batched")
     packed = answer(tables.full())
@@ -56,9 +60,12 @@ def dimensions(
     values = np.where(members.any(axis=1), 0, -1)
     if len(packed.splits.point):
         compute = _set_sizes(packed) if measure in SET_MEASURES else _tree_depths(packed, rule)
-        for start in range(0, len(members), CLASSES_PER_CALL):
-            part = slice(start, start + CLASSES_PER_CALL)
+        start, count = 0, max((256 // len(universe)) ** 2, 1)
+        while start < len(members):
+            began, part = clock(), slice(start, start + count)
             compute(members[part], values[part])
+            start += count
+            count = 2 * count if clock() - began < SECONDS_PER_CALL else (count + 1) // 2
     return values
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
 
 import numpy as np
 
@@ -11,10 +10,11 @@ from dims import candidates
 from dims.arrays import Array, Bools, Ints
 from dims.cells import Cells, SparseCells
 from dims.errors import InputError
+from dims.exact import as_scale
 from dims.hypothesis_class import ClassLike, as_class
 from dims.labels import Labels
 from dims.overlaps import overlapping
-from dims.resolutions import MAX_PAIRS, Resolutions
+from dims.resolutions import MAX_SPLITS, Resolutions
 from dims.run import Budget
 from dims.search.packed import PackedSplits, pack_members
 from dims.search.questions import PYTHON_STEP, OutOfRoom, Question, answer
@@ -43,6 +43,7 @@ class VersionSpaces:
         self.hypothesis_class, self.rule = as_class(hypothesis_class), rule
         if rule.alpha is not None:
             self.hypothesis_class.require_numeric("a scale")
+            self.rule = rule = SplitRule(rule.kind, as_scale(rule.alpha))
         cells, labels = self.hypothesis_class.cells, self.hypothesis_class.labels
         self._whole = _Part(cells, labels, rule, budget or Budget())
 
@@ -79,19 +80,17 @@ class _Part:
 
     def __init__(self, cells: Cells, labels: Labels, rule: SplitRule, budget: Budget) -> None:
         self._cells, self._labels, self._rule, self._budget = cells, labels, rule, budget
-        self._points: Ints | None = None
         self._searches: dict[PackedSplits, TreeSearch] = {}
-
-    @cached_property
-    def _tables(self) -> Resolutions | None:
-        cells = self._cells
+        self._points: Ints | None = None  # those of a sparse part that are not all background
+        self._tables: Resolutions | None = None
         if isinstance(cells, SparseCells):
-            self._points = np.unique(cells.offsets.indices).astype(np.int64)
-            if cells.shape[0] * len(self._points) > MAX_DENSE_CELLS:
-                return None
-        return Resolutions(cells.block(points=self._points), self._labels, self._rule)
+            self._points = np.flatnonzero(np.bincount(cells.offsets.indices))
+        if self._points is None or cells.shape[0] * len(self._points) <= MAX_DENSE_CELLS:
+            self._tables = Resolutions(cells.block(points=self._points), labels, rule)
 
     def reaches(self, members: Bools, depth: int) -> Question[bool]:
+        if self._tables is not None:
+            yield from self._tables.prepare()
         if self._tables is None or not self._tables.fits:
             return (yield from self._subset(members).tree(depth)) is not None
         search = yield from self._search(self._tables.full(), complete=True)
@@ -103,14 +102,18 @@ class _Part:
         tables = self._tables
         if tables is None:
             return (yield from self._tree_from_parts(depth))
+        yield from tables.prepare()
+        ordered = self._rule.kind == "order"
         for per_point in tables.coarse() if tables.words() > LARGE_TABLE_WORDS else ():
-            if self._rule.kind == "order":
+            if ordered and not tables.partial:
                 search = yield from self._search(tables.relaxed(per_point), complete=False)
                 if not (yield from search.reaches(search.packed.everything, depth, self._budget)):
                     return None
             search = yield from self._search(tables.thinned(per_point), complete=False)
             if (found := (yield from self._tree_in(search, depth))) is not None:
                 return found
+        if ordered and tables.partial:
+            raise OutOfRoom
         if not tables.fits:
             return (yield from self._tree_from_parts(depth))
         search = yield from self._search(tables.full(), complete=True)
@@ -131,7 +134,7 @@ class _Part:
 
     def _tree_from_parts(self, depth: int) -> Question[Splits | None]:
         counted, need = candidates.tally(self._cells, len(self._labels)), 1 << (depth - 1)
-        if self._rule.kind == "pair" and candidates.pair_count(counted, need) > MAX_PAIRS:
+        if self._rule.kind == "pair" and candidates.pair_count(counted, need) > MAX_SPLITS:
             raise OutOfRoom
         options = candidates.candidates(counted, self._labels, self._rule, need)
         for split in self._promising(options, depth):

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import hashlib
 import inspect
+import pickle
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import config, event
+from numba.core import caching, config, event
 
 from dims import compiling
+from dims.errors import InputError
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -40,7 +43,7 @@ def kernel(function: F) -> F:
     root = user_folder or platformdirs.user_cache_dir("shatterkit")
     config.CACHE_DIR = str(Path(root, _helpers_digest(function.__module__)))  # type: ignore[attr-defined]
     try:
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)  # as `enable_caching` does with Numba's own class
     except RuntimeError:
         pass  # nowhere is writable, so each process compiles anew
     finally:
@@ -54,6 +57,8 @@ def helper(function: F) -> F:
 
 
 def _compiled(function: Callable[..., Any], **options: Any) -> Any:
+    if config.DISABLE_JIT:  # type: ignore[attr-defined]
+        raise InputError("the searches only run compiled; unset NUMBA_DISABLE_JIT")
     _kernel_modules.add(function.__module__)
     return numba.njit(**_OPTIONS, **options)(function)
 
@@ -70,6 +75,22 @@ def _helpers_digest(module: str) -> str:
         digest.update(Path(inspect.getfile(sys.modules[source])).read_bytes())
         digest.update(_helpers_digest(source).encode())
     return digest.hexdigest()[:16]
+
+
+class _Cache(caching.FunctionCache):
+    """A full disk or a damaged file costs a compilation, and not the answer."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
+            super().save_overload(sig, data)
 
 
 class _CompileTimer(event.Listener):

@@ -51,6 +51,8 @@ class Scratch(NamedTuple):
 class LevelSearch(SetSearch):
     """`runs` is the relaxed table of `splits`, in which run i starts at `run_starts[i]`."""
 
+    spare_words = 1 << 23  # since the sides of a run overlap
+
     def __init__(self, runs: PackedSplits, splits: Splits, run_starts: Ints, codes: Array) -> None:
         super().__init__(
             runs.words, np.argsort(-runs.balance, kind="stable"), runs.everything[None]
@@ -95,10 +97,9 @@ def advance(
             _load_box(levels, scratch)
             height[0] = 1
         box = boxes[height[0] - 1]
-        work = 8 * (len(scratch.codes) + len(scratch.best))
+        work = 4 * (len(scratch.codes) + _meet_patterns(box, levels, scratch) + len(scratch.best))
         allowance -= work
         worker.caller_work += work
-        _meet_patterns(box, levels, scratch)
         lost = _shrink(box, levels, scratch)
         widest = 0
         for member in range(len(found)):
@@ -134,8 +135,8 @@ def _load_box(levels: Levels, scratch: Scratch) -> None:
 
 
 @helper
-def _meet_patterns(box: Ints, levels: Levels, scratch: Scratch) -> None:
-    """Fill `best` from the rows that can show each pattern somewhere in the box.
+def _meet_patterns(box: Ints, levels: Levels, scratch: Scratch) -> int:
+    """Fill `best` from the rows that can show each pattern in the box; returns how often one can.
 
     A code below counts as itself and a code above as TOP less itself, so least is best for both.
     """
@@ -146,6 +147,7 @@ def _meet_patterns(box: Ints, levels: Levels, scratch: Scratch) -> None:
     best, bounds, members = address_of(scratch.best), address_of(scratch.bounds), (1 << size) - 1
     for block in range(0, scratch.best.size, LANES):
         store(best + block, spread(UNMET))
+    shown = 0
     for row in range(
         address_of(scratch.codes), address_of(scratch.codes) + scratch.codes.size, width
     ):
@@ -162,9 +164,11 @@ def _meet_patterns(box: Ints, levels: Levels, scratch: Scratch) -> None:
                 codes, slot = load(row + block), best + pattern * width + block
                 sided = codes + only(pattern >> block, spread(TOP) - codes - codes)
                 store(slot, lesser(load(slot), sided))
+            shown += 1
             if not choice:
                 break
             choice = (choice - 1) & either
+    return shown
 
 
 @helper

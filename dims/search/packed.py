@@ -10,14 +10,11 @@ from dims.arrays import Array, Ints
 from dims.search.lanes import LANES
 from dims.search.questions import Steps
 from dims.search.tables import pack_rows, padded_size
+from dims.search.tables import word_count as word_count
 from dims.splits import SplitRule, Splits
 
 MAX_TABLE_WORDS = 1 << 23
 CELLS_PER_STEP = 1 << 21
-
-
-def word_count(bits: int) -> int:
-    return (bits + 63) >> 6
 
 
 def table_words(rows: int, splits: int, planes: int) -> int:
@@ -36,7 +33,7 @@ def unpack_members(words: Ints, count: int) -> Array:
     return np.unpackbits(np.ascontiguousarray(words).view(np.uint8), -1, count, "little")
 
 
-def popcounts(words: Ints) -> Array:
+def bit_counts(words: Ints) -> Array:
     return np.bitwise_count(words.view(np.uint64))
 
 
@@ -87,7 +84,7 @@ class PackedSplits:
         """The rows below each split, then those above each, then the number of all rows."""
         _, planes, stride = self.words.shape
         counts = np.empty(2 * stride + 1, np.int64)
-        ones = popcounts(self.words)
+        ones = bit_counts(self.words)
         np.add.reduce(ones.reshape(len(ones), -1), 0, out=counts[(2 - planes) * stride : -1])
         if planes == 1:
             np.subtract(self.rows, counts[stride:-1], out=counts[:stride])

@@ -13,7 +13,7 @@ from dims.run import Budget
 from dims.search import sets
 from dims.search.lanes import LANES
 from dims.search.packed import word_count
-from dims.search.questions import FIRST_SLICE, SLICE, Question, in_rounds, thread_count
+from dims.search.questions import FIRST_SLICE, SLICE, OutOfRoom, Question, in_rounds, thread_count
 from dims.search.tables import padded_size
 
 Advance: TypeAlias = Callable[[Array, Array, int, Ints], int]
@@ -28,16 +28,16 @@ class _Worker(NamedTuple):
 
 
 def node_words(table: Ints, candidates: int, cells: int) -> int:
-    """The most that one node can need."""
+    """The most that a node with disjoint cells needs. Each adds its counts and a partial word."""
     words, planes = len(table), len(table[0])
-    stride = padded_size(candidates)
-    clashes = word_count(min(candidates, sets.MAX_CLASH_CANDIDATES))
-    return stride * (planes * (words + 2 * cells) + clashes + 2) + 4 * cells + 8 * LANES
+    tables = padded_size(candidates) * planes * (words + 2 * cells)
+    return LANES + tables + sets.words_of_lists(candidates, cells)
 
 
 def worker_words(table: Ints, candidates: int, cells: int, target: int) -> int:
-    scratch = 2 * table.size // len(table)
-    return scratch + node_words(table, candidates, cells << (target - 1)) * (target - 1)
+    """Scratch lists, then the nodes at levels 0 to `target` - 2."""
+    scratch = len(table) + 3 * table.size // len(table) + 4 * LANES
+    return scratch + sum(node_words(table, candidates, cells << k) for k in range(target - 1))
 
 
 def shared_words(candidates: int, stride: int) -> int:
@@ -47,6 +47,8 @@ def shared_words(candidates: int, stride: int) -> int:
 
 class SetSearch:
     """Looks for splits among `order` (best first) that shatter each of the cells `masks`."""
+
+    spare_words = 0  # for each worker
 
     def __init__(self, table: Ints, order: Ints, masks: Ints) -> None:
         self.table, self.order, self.cells = table, order, len(masks)
@@ -70,10 +72,11 @@ class Attempt:
     ) -> None:
         self._search, self._budget = search, budget
         self._goal = count, first_root, target
-        self._words = worker_words(search.table, count, search.cells, target)
+        self._words = worker_words(search.table, count, search.cells, target) + search.spare_words
         self._shared = np.zeros(shared_words(count, padded_size(len(search.order))), np.int64)
         self._workers = [self._new_worker()]
         self._found: dict[int, Ints] = {}
+        self._crowded = False
         self.finished = self._advance(0, FIRST_SLICE)
 
     @property
@@ -95,6 +98,8 @@ class Attempt:
             self._workers += [self._new_worker() for _ in range(threads - 1)]
             slices = [partial(self._advance, index, SLICE) for index in range(threads)]
             yield from in_rounds(slices, self._budget)
+        if self._crowded:
+            raise OutOfRoom
         return self.found
 
     @property
@@ -111,6 +116,8 @@ class Attempt:
     def _advance(self, index: int, allowance: int) -> bool:
         advance, nodes, state, found, _ = self._workers[index]
         status = advance(nodes, state, allowance, found)
+        if status == sets.CROWDED:
+            self._crowded = True
         if status == sets.FOUND:
             self._found[state["ticket"].item()] = found
-        return status != sets.RUNNING
+        return status != sets.RUNNING or self._crowded

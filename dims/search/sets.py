@@ -64,6 +64,7 @@ WORKER = record_type("""
     helping     whether this thread has come to join the others
     ticket      of the current set
     is_final    whether a set that is found ends the search, or the caller may turn it down
+    end         the first address past this worker's space
     allowance   what was left of it when the last set was found
     caller_work the work that the caller has spent on those sets
     rest        how many words of `alive` may hold last members of more such sets
@@ -76,11 +77,20 @@ WORKER = record_type("""
     claims      address, shared: for each root child, the first of its own not yet taken
 """)
 
-RUNNING, FOUND, EXHAUSTED = range(3)
+RUNNING, FOUND, EXHAUSTED, CROWDED = range(4)
 MAX_CLASH_CANDIDATES = 4096  # a node with more does without the clique rule, to save memory
 SORTED_CELLS = 256  # cells are taken smallest first within runs of this many
 NO_TICKET = 1 << 62
 TAKEN = -NO_TICKET
+
+
+def words_of_lists(candidates: int, cells: int) -> int:
+    """The most that a node needs apart from its tables: members, clashes, cells, sizes, halves."""
+    clash_words = min(candidates, MAX_CLASH_CANDIDATES) // 64 + 1
+    return (candidates + LANES) * (1 + clash_words) + 4 * (cells + LANES)
+
+
+list_words = helper(words_of_lists)
 
 
 @kernel
@@ -120,7 +130,7 @@ def begin(
     worker.best = padded(address_of(shared))
     worker.next_root, worker.claims = worker.best + 1, worker.best + LANES
     node.clashes = worker.claims + node.stride
-    worker.mask = padded(address_of(space))
+    worker.mask, worker.end = padded(address_of(space)), address_of(space) + len(space)
     worker.alive = worker.mask + padded(len(table))
     worker.kept = worker.alive + padded(words_for(count))
     worker.blocks = worker.kept + padded(words_for(count))
@@ -153,8 +163,23 @@ def advance(nodes: Array, state: Array, allowance: int, found: Ints) -> int:
             return FOUND
         if viable and _keep_cliques(node, worker, child, more):
             _descend(node, nodes[level + 1], worker, child, more)
+            if not worker.is_final and not _has_room(nodes[level + 1], node, worker):
+                return CROWDED
             worker.level += 1
     return RUNNING
+
+
+@helper
+def _has_room(node: Record, parent: Record, worker: Record) -> bool:
+    """Whether all the node's tables would fit, and then the lists of a child.
+
+    With true splits they always do. Where sides overlap, a row can be in many cells.
+    """
+    rows = 0
+    for half in range(node.cell_count):
+        rows += 1 + words_for(-at(parent.halves)[half] >> 32)
+    lists = list_words(node.count, 2 * node.cell_count)
+    return bool(node.free + rows * worker.planes * node.stride + lists <= worker.end)
 
 
 @helper

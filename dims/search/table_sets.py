@@ -11,7 +11,7 @@ from dims.arrays import Array, Ints
 from dims.equal_rows import dense_groups
 from dims.run import Budget
 from dims.search import descent
-from dims.search.packed import PackedSplits, popcounts, unpack_members
+from dims.search.packed import PackedSplits, bit_counts, unpack_members
 from dims.search.questions import FIRST_SLICE, SECONDS_PER_WORK, Question
 from dims.search.set_search import Attempt, SetSearch
 
@@ -93,7 +93,7 @@ class _Orbits:
         self, chosen: list[int], cells: Ints, allowed: Ints, more: int
     ) -> Question[Ints | None]:
         sides = self._sides[allowed]
-        least = np.min([popcounts(sides & cell).sum(-1).min(-1) for cell in cells], axis=0)
+        least = np.min([bit_counts(sides & cell).sum(-1).min(-1) for cell in cells], axis=0)
         allowed = allowed[least >= 1 << (more - 1)]
         if len(allowed) < more:
             return None

@@ -31,12 +31,11 @@ def padded_size(count: int) -> int:
     return (count + LANES - 1) & -LANES
 
 
-padded = helper(padded_size)
-
-
-@helper
-def words_for(bits: int) -> int:
+def word_count(bits: int) -> int:
     return (bits + 63) >> 6
+
+
+padded, words_for = helper(padded_size), helper(word_count)  # the same, for kernels
 
 
 @helper

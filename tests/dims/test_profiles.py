@@ -29,9 +29,9 @@ def test_a_profile_agrees_with_each_scale(measure, seed):
 
 def test_a_profile_needs_far_fewer_searches_than_differences(monkeypatch):
     asked = []
-    reaches = profiles._Staircase._reaches
+    reaches = profiles._Staircase._tighten
     monkeypatch.setattr(
-        profiles._Staircase, "_reaches", lambda *given: asked.append(1) or reaches(*given)
+        profiles._Staircase, "_tighten", lambda *given: asked.append(1) or reaches(*given)
     )
     assert dims.profile(np.random.default_rng(0).random((60, 4)), "sfat").exact
     assert len(asked) < 100  # of 7,080 differences

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 import dims
 from benchmarks import agreement, baselines, instances
-from dims.search import sets, table_sets
+from dims.search import levels, sets, table_sets
 from tests import literal
 
 ROOT = Path(__file__).parents[3]
@@ -81,7 +81,7 @@ def test_more_cells_than_are_sorted_together():
 @pytest.mark.parametrize("seed", range(8))
 def test_a_table_past_the_limit_gives_a_right_value_or_bounds(seed):
     matrix = instances.noise(70, 3, 30, seed)
-    with agreement.thresholds({"MAX_TABLE_WORDS": 100, "FEW_LEVELS": 0, "LARGE_TABLE_WORDS": 0}):
+    with agreement.thresholds({"MAX_TABLE_WORDS": 100, "FEW_LEVELS": 1, "LARGE_TABLE_WORDS": 0}):
         assert dims.fat(matrix, 12).value == baselines.fat(matrix, 12)
         assert dims.sfat(matrix, 12).value == baselines.sfat(matrix, 12)
         bounds = dims.natarajan(matrix)
@@ -100,6 +100,35 @@ def test_levels_are_found_for_sets_wider_than_one_vector():
     assert dims.fat(matrix, 21).value == 8
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_a_partial_list_of_splits_gives_no_false_upper_bound(seed):
+    matrix = instances.noise(64, 6, 200, seed)
+    few = {"MAX_SPLITS": 0, "LISTED_CELLS_PER_STEP": 1, "LARGE_TABLE_WORDS": 0}
+    for calculator, baseline in ((dims.fat, baselines.fat), (dims.sfat, baselines.sfat)):
+        with agreement.thresholds(few):
+            bounds = calculator(matrix, 120)
+        assert bounds.lower <= baseline(matrix, 120) <= bounds.upper
+        assert bounds.stopped_by == "the size limit"
+
+
+def test_overlapping_runs_stay_within_their_memory(monkeypatch):
+    # The same half of the rows is on both sides of a run at every point, so in every cell.
+    matrix = np.arange(4000)[:, None] + np.arange(9)
+    statuses, advance = set(), levels.advance
+
+    def watched(nodes, state, *rest):
+        statuses.add(status := advance(nodes, state, *rest))
+        assert nodes["free"][: state["level"].item() + 1].max() <= state["end"].item()
+        return status
+
+    monkeypatch.setattr(levels, "advance", watched)
+    monkeypatch.setattr(levels.LevelSearch, "spare_words", 0)
+    with agreement.thresholds({"FIRST_RUNS": 2}):
+        result = dims.pseudo_dimension(matrix)
+    assert sets.CROWDED in statuses
+    assert len(result.witness.rows) == 2**result.value == 2
+
+
 def test_portable_kernels_work_when_compiled_and_when_loaded_from_the_cache(tmp_path):
     program = (
         "import dims, dims.compiling; from benchmarks.instances import boxes;"
@@ -107,12 +136,19 @@ def test_portable_kernels_work_when_compiled_and_when_loaded_from_the_cache(tmp_
         "print([dims.vc(m).value, dims.littlestone(m).value, dims.compiling.seconds_spent])"
     )
     environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_CPU_NAME": "generic"}
-    first, second = (
-        json.loads(
-            subprocess.check_output([sys.executable, "-c", program], env=environment, cwd=ROOT)
-        )
-        for _ in range(2)
-    )
+
+    def run():
+        output = subprocess.check_output([sys.executable, "-c", program], env=environment, cwd=ROOT)
+        return json.loads(output)
+
+    first, second = run(), run()
+    next(tmp_path.rglob("tables.pack_rows*.nbi")).write_bytes(b"")
+    after_damage = run()
     matrix = instances.boxes(2000, 18, 2, 0)
-    assert first[:2] == second[:2] == [baselines.fat(matrix), baselines.sfat(matrix)]
+    assert (
+        first[:2]
+        == second[:2]
+        == after_damage[:2]
+        == [baselines.fat(matrix), baselines.sfat(matrix)]
+    )
     assert first[2] > second[2] == 0
