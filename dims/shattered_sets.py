@@ -26,7 +26,7 @@ from dims.witnesses import ShatteredSet
 FEW_LEVELS = 16  # with no more splits at a point, coarse tables cost more than they save
 FIRST_RUNS = 8  # per point
 SAMPLE = 1 << 23  # of work, from which the share that checks levels is judged
-MOST_CHECKING = 0.9
+MOST_CHECKING = 0.8
 FIRST_BATCH = 64  # points of a sparse class
 BATCH_CELLS = 1 << 25
 NEIGHBOURHOOD_POINTS = 512
