@@ -40,8 +40,11 @@ def code_type(count: int) -> np.dtype[np.generic]:
     return np.min_scalar_type(max(count - 1, 0))
 
 
-def encode(values: Array, columns: Array | None = None) -> Encoded:
-    """Encode a matrix, or a flat array whose cells lie in the given `columns`."""
+def encode(values: Array, columns: Array | None = None, printed: bool = False) -> Encoded:
+    """Encode a matrix, or a flat array whose cells lie in the given `columns`.
+
+    `printed` says that its floats were read from text.
+    """
     if not values.size:
         return Encoded(np.zeros(values.shape, np.uint8), Labels(np.arange(0)))
     if values.dtype.kind in "biu":
@@ -49,9 +52,9 @@ def encode(values: Array, columns: Array | None = None) -> Encoded:
     if columns is None:
         columns = np.broadcast_to(np.arange(values.shape[1]), values.shape)
     if values.dtype.kind == "f":
-        return _encode_floats(values, columns)
+        return _encode_floats(values, columns, printed)
     if values.dtype.kind in "OUST":
-        return _encode_objects(values, columns)
+        return _encode_objects(values, columns, printed)
     raise InputError(f"cells must be real numbers or text, not {values.dtype}")
 
 
@@ -113,7 +116,7 @@ def _as_bytes(values: Array) -> tuple[Array, int]:
     return codes, bits
 
 
-def _encode_floats(values: Array, columns: Array) -> Encoded:
+def _encode_floats(values: Array, columns: Array, printed: bool) -> Encoded:
     low, high = float(values.min()), float(values.max())
     if not math.isfinite(low) or not math.isfinite(high):
         raise BadCellError(int(np.argmin(np.isfinite(values))), "is blank, NaN or infinite")
@@ -122,7 +125,9 @@ def _encode_floats(values: Array, columns: Array) -> Encoded:
         if np.array_equal(whole, values):
             return _encode_integers(whole)
     width = int(columns[0].max() if columns.ndim == 2 else columns.max()) + 1
-    if values.size > CELLS_PER_SAMPLE and len(distinct := np.unique(values)) * width < values.size:
+    if values.itemsize > 8 and len(np.unique(values.astype(float))) < len(np.unique(values)):
+        raise InputError("these floats differ by less than a float64 shows; pass Fractions")
+    if values.size > CELLS_PER_SAMPLE and (distinct := _few_values(values, width)) is not None:
         # Values repeat, so the rule need only see each of them once in each column.
         pairs = np.searchsorted(distinct, values)
         pairs *= width
@@ -130,31 +135,38 @@ def _encode_floats(values: Array, columns: Array) -> Encoded:
         used = np.zeros(len(distinct) * width, np.bool_)
         used[pairs] = True
         kept = np.flatnonzero(used)
-        codes, labels, merged = _apply_float_rule(distinct[kept // width], kept % width)
+        codes, labels, merged = _apply_float_rule(distinct[kept // width], kept % width, printed)
         code_of_pair = np.zeros(len(used), codes.dtype)
         code_of_pair[kept] = codes
         return Encoded(code_of_pair.take(pairs), labels, merged)
-    return _apply_float_rule(values, columns)
+    return _apply_float_rule(values, columns, printed)
 
 
-def _apply_float_rule(values: Array, columns: Array) -> Encoded:
-    distinct, codes = floats.without_noise(values, columns)
-    labels = Labels.of_numerators(*floats.exact_values(distinct))
-    merged = _count_merged(values, distinct[codes], columns)
-    return Encoded(codes.astype(code_type(len(distinct)), order="C"), labels, merged)
+def _few_values(values: Array, width: int) -> Array | None:
+    """The distinct values, if they are fewer than the rows."""
+    rows = values.size // width
+    for part in (values.flat[: 2 * rows], values):
+        if len(distinct := np.unique(part)) >= rows:
+            return None
+    return distinct
+
+
+def _apply_float_rule(values: Array, columns: Array, printed: bool) -> Encoded:
+    meant = floats.without_noise(values, columns)
+    labels = Labels.of_numerators(*floats.exact_values(meant, printed))
+    merged = _count_merged(values, meant.distinct[meant.index], columns) if meant.moved else 0
+    return Encoded(meant.index.astype(code_type(len(labels)), order="C"), labels, merged)
 
 
 def _count_merged(values: Array, cleaned: Array, columns: Array) -> int:
     moved = values != cleaned.astype(values.dtype)
-    if not moved.any():
-        return 0
     touched = np.isin(columns, np.unique(columns[moved]))
     where = columns[touched] * 1j  # one complex number holds a value and its column
     before, after = (len(np.unique(v[touched].astype(float) + where)) for v in (values, cleaned))
     return before - after
 
 
-def _encode_objects(values: Array, columns: Array) -> Encoded:
+def _encode_objects(values: Array, columns: Array, printed: bool) -> Encoded:
     cells = values.ravel().tolist()
     kinds: dict[tuple[type, object], int] = {}  # with the type, since 0.1 == Fraction(0.1)
     try:
@@ -171,8 +183,9 @@ def _encode_objects(values: Array, columns: Array) -> Encoded:
     is_float = np.array([isinstance(label, float) for label in read])[kind_of]
     merged = 0
     if is_float.any():
+        printed = printed or not any(issubclass(kind, float | np.floating) for kind, _ in kinds)
         approximate = np.array([_magnitude_for_float_rule(label) for label in read])[kind_of]
-        codes, labels, merged = _encode_floats(approximate, columns.ravel())
+        codes, labels, merged = _encode_floats(approximate, columns.ravel(), printed)
         if all(
             isinstance(label, float) or label == _magnitude_for_float_rule(label) for label in read
         ):

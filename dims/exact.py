@@ -50,11 +50,30 @@ def parse_number(text: str) -> Fraction | float | None:
         return Fraction("".join(text.split()))
     if match["digits"].isdigit() and not match["exponent"]:
         return Fraction(int(text))
-    significant = match["digits"].replace(".", "").strip("0")
     value = float(text)
-    if len(significant) <= PRINTED_FLOAT_DIGITS and SMALLEST_FLOAT < abs(value) < 2.0**53:
-        return value
-    return Fraction(text)
+    return (
+        value
+        if SMALLEST_FLOAT < abs(value) < 2.0**53 and is_printed_float(text)
+        else Fraction(text)
+    )
+
+
+def is_printed_float(decimal: str) -> bool:
+    """Whether printing the nearest float, to as many digits, gives this decimal again.
+
+    >>> is_printed_float("1.000000000000000056e-01"), is_printed_float("0.1000000000000000001")
+    (True, False)
+    """
+    value = float(decimal)
+    digits = _significant(decimal)
+    return len(digits) <= PRINTED_FLOAT_DIGITS and (
+        digits == _significant(f"{value:.{max(len(digits) - 1, 0)}e}")
+        or digits == _significant(repr(value))
+    )
+
+
+def _significant(decimal: str) -> str:
+    return decimal.lower().partition("e")[0].replace(".", "").strip("+-0")
 
 
 def as_number(value: object) -> Fraction | float | None:
@@ -74,7 +93,7 @@ def as_number(value: object) -> Fraction | float | None:
             raise TooLargeError(f"the exponent of {value} is past the limit of {MAX_EXPONENT}")
         return Fraction(value)
     if isinstance(value, np.floating):
-        return _without_noise(value) if np.isfinite(value) else math.nan
+        return float(floats.as_meant(np.array([value]))[0]) if np.isfinite(value) else math.nan
     return None
 
 
@@ -89,7 +108,8 @@ def as_fraction(value: Number, name: str = "the value") -> Fraction:
         return number
     if number is None or not math.isfinite(number):
         raise InputError(f"{name} must be a number such as 0.25 or 1/3, not {value!r}")
-    numerators, denominator = floats.exact_values(np.array([_without_noise(number)]))
+    meant = floats.without_noise(np.array([number]), np.zeros(1, np.int64))
+    numerators, denominator = floats.exact_values(meant, printed=isinstance(value, str))
     return Fraction(numerators[0]) / denominator
 
 
@@ -125,7 +145,3 @@ def brief_number(number: Fraction | int) -> str:
     if max(abs(number.numerator), number.denominator) < 10**9:
         return format_number(number)
     return f"~{Decimal(number.numerator) / number.denominator:.6g}"
-
-
-def _without_noise(value: float | np.floating) -> float:
-    return float(floats.as_meant(np.array([value]))[0])

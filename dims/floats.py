@@ -2,12 +2,14 @@
 
 A float is *plain* if it is whole, or is the float nearest to a short decimal or a simple fraction;
 it then stands for that number. If all other floats of a column are within rounding noise of a plain
-one, they are moved onto it. Any float that is left stands for its exact binary value.
+one, they are moved onto it; a long grid may have drifted further.
+Any float that is left stands for its exact binary value.
 """
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -17,20 +19,27 @@ from dims.arrays import Array, Bools, Floats, Ints
 
 
 class Precision(NamedTuple):
-    """What counts as short, simple and noise. A random float passes for one only rarely."""
+    """What counts as a short decimal and a simple fraction. A random float passes only rarely."""
 
-    plain_digits: int
-    noisy_digits: int
+    digits: int
     largest_denominator: int
+
+
+class Rule(NamedTuple):
+    plain: Precision
+    noisy: Precision
+    drifting: Precision
+    most_drift_ulps: int
     printing_noise: float  # relative to the value: spreadsheets and R print 15 digits
 
 
-PRECISIONS = {
-    8: Precision(12, 9, 100_000, 5e-15),
-    4: Precision(6, 4, 256, 0.0),
-    2: Precision(3, 1, 8, 0.0),
+RULES = {  # by the bytes of a float
+    8: Rule(Precision(12, 100_000), Precision(9, 100_000), Precision(6, 10_000), 4096, 5e-15),
+    4: Rule(Precision(6, 256), Precision(4, 256), Precision(3, 64), 64, 0.0),
+    2: Rule(Precision(3, 8), Precision(1, 8), Precision(1, 8), 4, 0.0),
 }
 NOISE_ULPS = 4
+FAITHFUL_DIGITS = 15  # a float64 keeps any decimal of this length
 VALUES_IN_CACHE = 1 << 13
 EXACT_MANTISSA_BITS = 32
 LARGEST_EXACT_POWER_OF_TEN = 22
@@ -38,77 +47,138 @@ LARGEST_COMMON_DENOMINATOR_BITS = 4096
 _TENS = np.array([float(f"1e{power}") for power in range(-200, 201)])
 
 
-def without_noise(values: Array, columns: Array) -> tuple[Floats, Ints]:
-    """The distinct float64 that finite floats of any width are meant as, and each cell's index.
+class Meant(NamedTuple):
+    """The float64 that the cells are meant as: `distinct[index]`."""
 
-    `columns` has the shape of `values` and gives each value's column.
-    """
+    distinct: Floats
+    index: Ints
+    plain: Bools  # for each distinct float
+    moved: bool = False
+
+
+def without_noise(values: Array, columns: Array) -> Meant:
+    """Apply the rule to finite floats of any width. `columns` gives each value's column."""
     if values.dtype.itemsize >= 8:
         values = _undo_widening(values.astype(np.float64, copy=False), columns)
-    distinct, index = np.unique(values, return_inverse=True)
-    meant, plain = _plain_floats(distinct, PRECISIONS[values.dtype.itemsize])
-    if plain.all():
-        return meant, index
-    cleaned = meant[index]
-    if _snap_columns(cleaned, ~plain[index], columns, values.dtype):
-        return np.unique(cleaned, return_inverse=True)
-    return meant, index
+    meant = _as_they_are(values)
+    if meant.plain.all():
+        return meant
+    cells = meant.distinct[meant.index]
+    if _snap_columns(cells, ~meant.plain[meant.index], columns, values.dtype):
+        return _as_they_are(cells)._replace(moved=True)
+    return meant
 
 
 def as_meant(values: Array) -> Floats:
     """The floats of one column, without their noise."""
-    distinct, index = without_noise(values, np.zeros(len(values), np.int64))
-    return distinct[index]
+    meant = without_noise(values, np.zeros(len(values), np.int64))
+    return meant.distinct[meant.index]
+
+
+def _as_they_are(values: Array) -> Meant:
+    distinct, index = np.unique(values, return_inverse=True)
+    meant, plain = _plain_floats(distinct, RULES[values.dtype.itemsize].plain)
+    return Meant(meant, index, plain)
 
 
 def _snap_columns(cells: Floats, noisy: Bools, columns: Array, kind: np.dtype[Any]) -> bool:
     """Move the noisy cells of each column in which all of them can be moved; say if any were."""
-    precision = PRECISIONS[kind.itemsize]
-    largest = np.zeros(int(columns.max()) + 1)
-    np.maximum.at(largest, columns.ravel(), np.abs(cells).ravel())
-    column_noise = NOISE_ULPS * float(np.finfo(kind).eps) * largest
-
-    def snapped(values: Floats, where: Array) -> tuple[Floats, Bools]:
-        noise = np.maximum(column_noise[where], precision.printing_noise * np.abs(values))
-        return _simple_neighbours(values, largest[where], noise, precision)
-
+    rule = RULES[kind.itemsize]
+    if cells.ndim == 2:
+        largest = np.maximum(cells.max(axis=0), -cells.min(axis=0))
+    else:
+        largest = np.zeros(int(columns.max()) + 1)
+        np.maximum.at(largest, columns, np.abs(cells))
+    ulp = float(np.finfo(kind).eps) * largest
     # One value per column rules out nearly all columns of arbitrary floats.
     sample = np.zeros_like(largest)
-    sample[columns[noisy]] = cells[noisy]
-    snappable = snapped(sample, np.arange(len(sample)))[1]
-    noisy = noisy & snappable[columns]
-    where = columns[noisy]
-    targets, close = snapped(cells[noisy], where)
-    snappable[where[~close]] = False
-    cells[noisy] = np.where(snappable[where], targets, cells[noisy])
-    return bool(snappable[where].any())
+    for part, where, chosen in zip(*map(_blocks, (cells, columns, noisy)), strict=True):
+        sample[where[chosen]] = part[chosen]
+
+    def neighbours(
+        values: Floats, where: Array, precision: Precision, ulps: Array | int
+    ) -> tuple[Floats, Bools]:
+        noise = np.maximum(ulps * ulp[where], rule.printing_noise * np.abs(values))
+        return _simple_neighbours(values, largest[where], noise, precision)
+
+    def move(chosen: Bools, targets: Floats, close: Bools, candidates: Bools) -> None:
+        where = columns[chosen]
+        candidates[where[~close]] = False
+        cells[chosen] = np.where(candidates[where], targets, cells[chosen])
+
+    every = np.arange(len(sample))
+    snapped = (sample != 0) & neighbours(sample, every, rule.noisy, NOISE_ULPS)[1]
+    if snapped.any():
+        chosen = noisy & snapped[columns]
+        move(chosen, *neighbours(cells[chosen], columns[chosen], rule.noisy, NOISE_ULPS), snapped)
+    # np.arange and running sums gather up to an ulp of noise for each value that they pass.
+    drifting = (sample != 0) & ~snapped
+    drifting &= neighbours(sample, every, rule.drifting, rule.most_drift_ulps)[1]
+    if drifting.any():
+        chosen = drifting[columns]
+        values, where = cells[chosen], columns[chosen]
+        targets, close = neighbours(values, where, rule.drifting, rule.most_drift_ulps)
+        passed = np.bincount(np.unique(where + 1j * targets).real.astype(np.int64))
+        close &= np.abs(targets - values) <= passed[where] * ulp[where]
+        move(chosen, targets, close, drifting)
+    return bool(snapped.any() or drifting.any())
 
 
-def exact_values(distinct: Floats) -> tuple[Array, int]:
-    """Numerators (Python numbers) and one denominator for floats that are free of noise."""
-    precision = PRECISIONS[8]
-    digits, places, decimal = _decimals(distinct, precision.plain_digits)
+def exact_values(meant: Meant, printed: bool = False) -> tuple[Array, int]:
+    """The distinct values as numerators (Python numbers) over their least common denominator.
+
+    If they were `printed`, and none needs over 15 digits, they are decimals as they were written.
+    """
+    values, precision = meant.distinct, RULES[8].plain
     # Values such as k / 2**30 are exact as they stand, also if a long decimal rounds to them.
-    rounded = distinct.view(np.int64) % (1 << 53 - EXACT_MANTISSA_BITS) != 0
-    decimal &= rounded
-    tops, bottoms, fraction = _fractions(distinct, rounded & ~decimal, precision)
-    binary = ~(decimal | fraction)
-    mantissas, exponents = np.frexp(distinct[binary])
-    groups = [
-        (decimal, digits[decimal], places[decimal], lambda place: Fraction(10) ** -place),
-        (fraction, tops[fraction], bottoms[fraction], lambda bottom: Fraction(1, bottom)),
-        (binary, np.ldexp(mantissas, 53), exponents - 53, lambda power: Fraction(2) ** power),
-    ]
-    units: list[Fraction] = []
-    unit_of = np.zeros(len(distinct), np.int64)
-    multiples = np.zeros(len(distinct), np.int64)
-    for members, counts, keys, unit in groups:
+    rounded = values.view(np.int64) % (1 << 53 - EXACT_MANTISSA_BITS) != 0
+    multiples, unit_of = _binary(values)
+    units = [Fraction(2) ** power for power in range(unit_of.min(), unit_of.max() + 1)]
+    unit_of -= unit_of.min()
+
+    def rewrite(places: Ints, counts: Floats, keys: Array, unit: Callable[[int], Fraction]) -> None:
         distinct_keys, key_of = np.unique(keys, return_inverse=True)
-        unit_of[members] = len(units) + key_of
-        multiples[members] = counts
-        units += [unit(int(key)) for key in distinct_keys]
-    scaled, denominator = over_common_denominator(units)
-    return multiples.astype(object) * scaled[unit_of], denominator
+        whole, common = counts.astype(np.int64), np.zeros(len(distinct_keys), np.int64)
+        np.gcd.at(common, key_of, whole)
+        multiples[places], unit_of[places] = whole // common[key_of], len(units) + key_of
+        units.extend(unit(int(k)) * int(c) for k, c in zip(distinct_keys, common, strict=True))
+
+    def rewrite_decimals(places: Ints, length: int) -> Ints:
+        digits, powers, short = _decimals(values[places], length)
+        rewrite(places[short], digits[short], powers[short], lambda power: Fraction(10) ** -power)
+        return places[~short]
+
+    rest = rewrite_decimals(np.flatnonzero(rounded & meant.plain), precision.digits)
+    tops, bottoms, simple = _fractions(values[rest], np.ones(len(rest), np.bool_), precision)
+    rewrite(rest[simple], tops[simple], bottoms[simple], lambda bottom: Fraction(1, bottom))
+    if printed:
+        rest = np.flatnonzero(rounded & ~meant.plain)
+        if all(_decimals(values[part], FAITHFUL_DIGITS)[2].all() for part in _blocks(rest)):
+            rewrite_decimals(rest, FAITHFUL_DIGITS)
+    used = np.bincount(unit_of, minlength=len(units)).tolist()
+    scaled, denominator = over_common_denominator(
+        [unit * bool(count) for unit, count in zip(units, used, strict=True)]
+    )
+    numerators = np.empty(len(values), object)
+    for parts in zip(_blocks(multiples), _blocks(unit_of), _blocks(numerators), strict=True):
+        np.multiply(parts[0], scaled[parts[1]], out=parts[2])
+    return numerators, denominator
+
+
+def _blocks(values: Array) -> list[Array]:
+    """Views that fit the cache, which makes a long chain of array operations much faster."""
+    return np.split(values, range(VALUES_IN_CACHE, len(values), VALUES_IN_CACHE))
+
+
+def _binary(values: Floats) -> tuple[Ints, Ints]:
+    """Each value as an odd number, or 0, times a power of two."""
+    odd, powers = np.empty((2, len(values)), np.int64)
+    for part, odd_part, powers_part in zip(*map(_blocks, (values, odd, powers)), strict=True):
+        mantissas, exponents = np.frexp(part)
+        whole = np.ldexp(mantissas, 53).astype(np.int64)
+        zeros = np.where(whole == 0, 53, np.bitwise_count((whole & -whole) - 1))
+        odd_part[:], powers_part[:] = whole >> zeros, exponents + zeros - 53
+    return odd, powers
 
 
 def over_common_denominator(numbers: list[Fraction]) -> tuple[Array, int]:
@@ -134,8 +204,8 @@ def _undo_widening(values: Floats, columns: Array) -> Floats:
     if not rounded.any():
         return values
     distinct, index = np.unique(narrow[rounded], return_inverse=True)
-    meant, plain = _plain_floats(distinct, PRECISIONS[4]._replace(plain_digits=4))
-    plain &= ~_decimals(distinct.astype(np.float64), PRECISIONS[8].plain_digits)[2]
+    meant, plain = _plain_floats(distinct, RULES[4].noisy)
+    plain &= ~_decimals(distinct.astype(np.float64), RULES[8].plain.digits)[2]
     widened[columns[rounded][~plain[index]]] = False
     restored = values.copy()
     restored[rounded] = np.where(widened[columns[rounded]], meant[index], values[rounded])
@@ -144,9 +214,12 @@ def _undo_widening(values: Floats, columns: Array) -> Floats:
 
 def _plain_floats(distinct: Array, precision: Precision) -> tuple[Floats, Bools]:
     """Which floats are plain, and the float64 nearest to the number that each stands for."""
+    if len(distinct) > VALUES_IN_CACHE:
+        parts = [_plain_floats(part, precision) for part in _blocks(distinct)]
+        return np.concatenate([p[0] for p in parts]), np.concatenate([p[1] for p in parts])
     meant = distinct.astype(np.float64)
     whole = meant == np.rint(meant)
-    digits, places, decimal = _decimals(distinct, precision.plain_digits)
+    digits, places, decimal = _decimals(distinct, precision.digits)
     tops, bottoms, fraction = _fractions(distinct, ~decimal, precision)
     if distinct.dtype != np.float64:
         decimal &= ~whole
@@ -201,11 +274,6 @@ def _fractions(values: Array, wanted: Bools, precision: Precision) -> tuple[Floa
 
 def _last_convergents(values: Floats, sizes: Floats, precision: Precision) -> tuple[Floats, Floats]:
     """The last continued-fraction convergent of each value that still counts as simple."""
-    if len(values) > VALUES_IN_CACHE:
-        cuts = range(VALUES_IN_CACHE, len(values), VALUES_IN_CACHE)
-        blocks = zip(np.split(values, cuts), np.split(sizes, cuts), strict=True)
-        tops, bottoms = np.hstack([_last_convergents(*block, precision) for block in blocks])
-        return tops, bottoms
     # Large values carry large noise, which would let too many fractions fit.
     limit = precision.largest_denominator / np.sqrt(np.maximum(sizes, 1))
     bottoms = np.ones(len(values))
@@ -229,7 +297,7 @@ def _simple_neighbours(
     values: Floats, sizes: Floats, noise: Floats, precision: Precision
 ) -> tuple[Floats, Bools]:
     """The simple number nearest to each value, and whether only noise lies between them."""
-    places = np.maximum(precision.noisy_digits - 1 - _exponents(sizes), 0)
+    places = np.maximum(precision.digits - 1 - _exponents(sizes), 0)
     decimals = _decimal_floats(np.rint(_times_power_of_ten(values, places)), places)
     tops, bottoms = _last_convergents(values, sizes, precision)
     near_decimal = np.abs(decimals - values) <= noise

@@ -33,12 +33,10 @@ class Labels:
     def of_numerators(
         cls, numerators: Array, denominator: int = 1, texts: tuple[str, ...] = ()
     ) -> Labels:
-        """Labels from increasing Python numbers, held as int64 where they fit."""
-        if len(numerators) and set(map(type, numerators)) == {int}:
-            common = math.gcd(denominator, *numerators)
-            numerators, denominator = numerators // common, denominator // common
-            if max(-numerators[0], numerators[-1]) < SAFE_INT64:
-                numerators = numerators.astype(np.int64)
+        """Labels from increasing Python numbers of one type, held as int64 where they fit."""
+        whole = len(numerators) and isinstance(numerators[0], int)
+        if whole and max(-numerators[0], numerators[-1]) < SAFE_INT64:
+            numerators = numerators.astype(np.int64)
         return cls(numerators, denominator, texts)
 
     @classmethod

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import chain
 from os import PathLike
 from typing import Any, NamedTuple, TypeAlias
 
@@ -30,7 +31,10 @@ class Matrix(NamedTuple):
 
 
 def as_matrix(
-    rows: Any, hypotheses: Iterable[Hashable] | None, points: Iterable[Hashable] | None
+    rows: Any,
+    hypotheses: Iterable[Hashable] | None,
+    points: Iterable[Hashable] | None,
+    printed: bool = False,
 ) -> Matrix:
     if isinstance(rows, Matrix):
         if hypotheses is not None:
@@ -62,7 +66,7 @@ def as_matrix(
             cells, labels, merged = _sparse_cells(rows)
             return Matrix(cells, labels, row_names, point_names, merged)
         require_listable(*rows.shape)
-        codes, labels, merged = encode(rows)
+        codes, labels, merged = encode(rows, printed=printed)
     except BadCellError as error:
         row, point = divmod(error.position, rows.shape[1])
         raise InputError(
@@ -105,9 +109,12 @@ def _as_array(rows: Any) -> Array:
         array = np.asarray(rows)
     except ValueError:
         raise InputError("every row of a class must have one value per point") from None
-    # NumPy would turn numbers into text beside text, and round big integers beside floats.
-    if array.dtype.kind in "US" or _has_big_floats(array):
-        return np.array(rows, object)
+    # NumPy would turn numbers into text beside text, round big integers, and widen float32.
+    widened = (
+        array.dtype == np.float64 and array.ndim == 2 and np.float32 in map(type, chain(*rows))
+    )
+    if array.dtype.kind in "US" or _has_big_floats(array) or widened:
+        return np.array([list(row) for row in rows] if widened else rows, object)
     return array
 
 

@@ -1,5 +1,6 @@
 """`shatterkit dims`: every measure that applies, each under its own time limit."""
 
+import importlib
 from fractions import Fraction
 from typing import Annotated, Any, cast
 
@@ -64,6 +65,8 @@ def overview(
     width = max(len(measure.title) for measure in measures)
     if not as_json:
         print_lines([], hypothesis_class)
+    if time_limit < SECONDS_PER_MEASURE:
+        _load_engines(measures)
     answers: dict[str, Any] = {}
     status = Status.ANSWERED
     for measure in measures:
@@ -107,6 +110,15 @@ def _chosen(
             known = ", ".join(map(command_name, possible.values()))
             raise InputError(f"{name!r} is not among the measures that apply here: {known}")
     return [possible[name] for name in names]
+
+
+def _load_engines(measures: list[Measure]) -> None:
+    """Loading takes about a second, which would use up the short limit of the first measures."""
+    dims.vc(dims.families.warmuth(), method="search")
+    for measure in measures:
+        importlib.import_module(measure.path.partition(":")[0])
+        if not measure.path.startswith(("dims.shattering", "dims.sequential")):
+            importlib.import_module("ortools.sat.python.cp_model")
 
 
 def _attempt(

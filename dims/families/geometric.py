@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -144,7 +144,7 @@ def _whole(axis: Sequence[Fraction]) -> list[int]:
 
 
 def _coordinates(points: Points | None, grid: Sequence[int]) -> list[tuple[Fraction, ...]]:
-    if (points is None) == (len(grid) == 0):
+    if not isinstance(grid, Sized) or (points is None) == (len(grid) == 0):
         raise InputError("give either points, such as [[0,0],[1,2]], or a grid, such as [3,4]")
     if points is None:
         for side in grid:

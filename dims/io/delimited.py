@@ -29,7 +29,7 @@ SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semico
 FEWEST_VERTICES_TO_ASK = 10
 BYTES_PER_BLOCK = 1 << 18
 
-_COMMENT = re.compile(r"\s*(#+|%+|//)( |$)")
+_COMMENT = re.compile(r"\s*((#+|%+|//)( |$)|```\w*\s*$)")
 
 
 def read_delimited(lines: list[str], hints: Hints) -> HypothesisClass:
@@ -44,6 +44,9 @@ def read_delimited(lines: list[str], hints: Hints) -> HypothesisClass:
     if declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0]):
         given, lines[0] = given or declared[1], ""
     separator = choose_separator(lines, given)
+    if '""' in lines and not any(separator in line for line in lines):  # pandas' NaN, in one column
+        blank = lines.index('""') + 1
+        raise InputError(f"the cell in row {blank} is blank")
     hints = hints._replace(separator=separator)
     heading = next((row.cells for row in split([comment.replace('"', "")], separator)), None)
     if heading and (all(map(is_numeral, heading)) or (separator == " " and not is_series(heading))):
@@ -104,7 +107,7 @@ def _first_lines(lines: list[str]) -> list[str]:
 
 def _require_evident_separator(lines: list[str], separator: str, hints: Hints) -> None:
     first, *rest = _first_lines(lines) or [""]
-    if separator == "," and rest:
+    if separator == "," and rest and not any(re.search(r"\d:\d\d", line) for line in rest):
         one_column = "," not in first and all(re.fullmatch(r"-?\d+(,\d+)?", s) for s in rest)
         spaced = all(re.search(r",[^,\"]*\d[^\s,]* +-?\d", line) for line in rest)
         if one_column or spaced:

@@ -12,6 +12,7 @@ from dims.constructors import numbered_edges
 from dims.errors import InputError, TooLargeError
 from dims.io.delimited import choose_separator, split
 from dims.io.hints import Hints, ambiguous, glimpse
+from dims.io.layout import counts_up
 from dims.io.numerals import MISSING, is_numeral, numeric_block
 from dims.io.tables import as_names
 from dims.io.trimming import SAMPLE_ROWS, Row
@@ -19,13 +20,14 @@ from dims.io.trimming import SAMPLE_ROWS, Row
 MAX_VERTICES = 10_000_000
 MOST_FIELDS = 4  # two ends, a weight and a time
 
-# Comments, and the attributes that networkx writes in braces.
-_REMARKS = re.compile(r"(?:^ *(?:#|%|//)|[ \t](?:\{|# )).*", re.MULTILINE)
+# Comments (but not spreadsheet errors), and the attributes that networkx writes in braces.
+_REMARKS = re.compile(r"(?:^ *(?:#(?!N/A|[A-Z/0]+[!?])|%|//|```)|[ \t](?:\{|# )).*", re.MULTILINE)
 _END_NAMES = re.compile(
     r"(source|target|from|to|src|dst|dest|head|tail|start|end|node|vertex|id|u|v)"
     r"[ _]?(node|vertex)?[ _]?(id|name|\d|a|b)?",
     re.IGNORECASE,
 )
+_NO_VERTEX = MISSING - {"na"} | {"-"}
 
 
 def read_edges(lines: list[str], hints: Hints) -> tuple[list[Any], Array]:
@@ -33,9 +35,13 @@ def read_edges(lines: list[str], hints: Hints) -> tuple[list[Any], Array]:
     if any(re.match(r"p \w+ \d+ \d+", line) for line in lines[:SAMPLE_ROWS]):
         return _dimacs(lines)
     text = "\n".join(lines)
-    if any(mark in text for mark in "#%/{"):
+    if remarked := any(mark in text for mark in "#%/{`"):
         lines = _REMARKS.sub("", text).split("\n")
     separator = choose_separator(lines, hints.separator)
+    if separator == " " or (remarked and separator == "\t"):  # no DataFrame is saved like this
+        hints = hints._replace(separator=" ")
+    else:
+        hints = hints._replace(separator=separator)
     if (edges := _read_quickly(lines, separator, hints)) is not None:
         return _numbered(edges, hints)
     return edges_of_rows(split(lines, separator), hints)
@@ -69,9 +75,24 @@ def _layout(rows: list[Row], hints: Hints) -> tuple[int, bool]:
     """The column in which the edges start, and whether a header stands above them."""
     indexed = not rows[0].cells[0] and len(rows[0].cells) > 2  # as pandas and R write
     first = int(indexed if hints.names is None else hints.names)
+    if not indexed and hints.separator != " ":
+        _require_no_numbering([row.cells for row in rows[:SAMPLE_ROWS]], hints)
     if hints.header is not None:
         return first, hints.header
     return first, indexed or _has_header([row.cells[first:] for row in rows])
+
+
+def _require_no_numbering(rows: list[list[str]], hints: Hints) -> None:
+    """pandas numbers its columns and rows, and those numbers look like vertices."""
+    top, *body = rows
+    recurs = any(set(row[:2]) == {"0", "1"} for row in body)
+    if hints.header is None and body and top[0] == "0" and counts_up(top) and not recurs:
+        raise ambiguous(f"the first row ({glimpse(top)}) may be a header or an edge", "header")
+    numbered = [row for row in rows[not is_numeral(top[0]) :] if len(row) > 2]
+    left = [row[0] for row in numbered]
+    could_be_ends = not any("." in row[2] for row in numbered) and not _names_the_ends(top)
+    if hints.names is None and left and counts_up(left) and could_be_ends:
+        raise ambiguous(f"the first column ({glimpse(left)}) may be an index or vertices", "names")
 
 
 def edges_of_rows(rows: list[Row], hints: Hints) -> tuple[list[Any], Array]:
@@ -140,7 +161,7 @@ def _require_edges(rows: list[Row], headed: bool) -> None:
     for line, cells in rows:
         if len(cells) == 1 and (" " in cells[0] or (numbered and not is_numeral(cells[0]))):
             raise InputError(f"row {line} ({cells[0]:.40}) is no edge")
-        if any(cell.lower() in MISSING - {"na"} for cell in cells[:2]):
+        if any(cell.lower() in _NO_VERTEX for cell in cells[:2]):
             raise InputError(f"row {line} lacks an end of its edge")
         if len(cells) > min(widths):
             raise InputError(f"row {line} has more cells than others; an edge is two vertices")

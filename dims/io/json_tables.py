@@ -12,7 +12,7 @@ from dims.exact import parse_number
 from dims.hypothesis_class import HypothesisClass
 from dims.io.hints import Hints, glimpse
 from dims.io.numerals import is_numeral
-from dims.io.tables import as_names, read_table
+from dims.io.tables import as_names, printed_class, read_table
 from dims.io.trimming import Row
 
 _ROW_KEYS = ("rows", "data", "matrix", "counterexample", "hypotheses")
@@ -82,7 +82,7 @@ def _from_list(
     header = False if hints.header is None and not _has_text(top) else hints.header
     named = False if hints.names is None and not _has_text(left) else hints.names
     if names is not None or points is not None or (header is False and named is False):
-        return HypothesisClass(rows, names, points)
+        return printed_class(rows, names, points)
     return _from_cells(rows, hints._replace(header=header, names=named), first_line=1)
 
 
@@ -103,11 +103,11 @@ def _from_mapping(mapping: dict[str, Any], hints: Hints) -> HypothesisClass:
         raise InputError('the lists differ in length; if they are sets, write {"sets": {...}}')
     inner_names = None if inner is None else as_names(inner)
     if _keys_are_hypotheses(keys, inner, hints):
-        return HypothesisClass(values, as_names(keys), inner_names, notes=["keys name hypotheses"])
+        return printed_class(values, as_names(keys), inner_names, notes=["keys name hypotheses"])
     if len(keys) > 1 and keys[0].lower() in ("index", "id", "name") and hints.names is None:
         inner_names, keys, values = _names(values[0]), keys[1:], values[1:]
     rows = [list(row) for row in zip(*values, strict=True)]
-    return HypothesisClass(rows, inner_names, as_names(keys), notes=["keys name points"])
+    return printed_class(rows, inner_names, as_names(keys), notes=["keys name points"])
 
 
 def _keys_are_hypotheses(keys: list[str], inner: list[str] | None, hints: Hints) -> bool:

@@ -20,11 +20,12 @@ from dims.io.numerals import MISSING, is_numeral, plain
 Rows: TypeAlias = list[list[str]]
 
 LABEL_WORDS = {"true", "false", "yes", "no", "t", "f", "y", "n", "+", "-", "?"}
-_TITLE_OF_NAMES = re.compile(
+TITLE_OF_NAMES = re.compile(
     r"|#|unnamed: 0|\.\.\.1|h|(.*[ _.])?(id|name)s?|idx|index|no\.|nr\.?|row(names?)?"
     r"|hypothes[ie]s|concepts?|functions?|actions?|experts?|\w+ ?\\ ?\w+",
     re.IGNORECASE,
 )
+_DAMAGED = re.compile(r"\W*\d[\d\W]*|.* \d+[.,]\d+|\d+[.,]\d+.*")
 _SPELLED_AS_FLOAT = re.compile(r"-?\d+[.,](0|\d{9,})")
 
 
@@ -47,7 +48,7 @@ def has_header(rows: Rows) -> bool:
         body = others  # files that were joined repeat their header
     # Text in the corner may stand above names, or be one, so it counts only as a hint.
     first = int(len(top) > 1 and not is_numeral(top[0]))
-    if first and top[0] and _TITLE_OF_NAMES.fullmatch(top[0]) and _is_lone_corner(top, body):
+    if first and top[0] and TITLE_OF_NAMES.fullmatch(top[0]) and _is_lone_corner(top, body):
         return True
     judge = _row_of_words if any(map(_is_word, top[first:])) else _row_of_numbers
     return _decided(judge(top, body, first), f"row ({glimpse(top)})", "a hypothesis", "header")
@@ -62,10 +63,10 @@ def has_names(header: list[str] | None, body: Rows) -> bool:
     if header and is_series(header) and not is_numeral(header[0]):  # x1 is a point, like x2
         only_text = bool(left) and distinct and len(_texts(left)) == len(left)
         verdict = Names.by(proof=only_text and not _texts(inner), doubt=False)
-    elif header and _TITLE_OF_NAMES.fullmatch(header[0]):
+    elif header and TITLE_OF_NAMES.fullmatch(header[0]):
         verdict = Names.by(proof=distinct or not header[0] or not set(left) <= inner)
     elif all(is_numeral(cell) or cell.lower() in LABEL_WORDS | MISSING for cell in left):
-        verdict = _column_of_numbers(header, left, inner)
+        verdict = _column_of_numbers(header, body, inner)
     else:
         verdict = _column_of_words(header, body, inner)
     return _decided(verdict, f"column ({glimpse(left)})", "a point", "names")
@@ -81,8 +82,12 @@ def _row_of_numbers(top: list[str], body: Rows, first: int) -> Names:
     cells, left = top[first:], [row[0] for row in body]
     if not all(map(is_numeral, cells)) or len(set(cells)) < len(cells):
         return Names.NO
-    if not top[0]:
-        return Names.YES
+    if not top[0]:  # the corner above an index, unless the first value is missing
+        edge = list(map(_value, cells))
+        like_names = all(x.denominator == 1 for x in edge) or (
+            len(edge) > 2 and edge == sorted(edge)
+        )
+        return Names.by(proof=like_names or counts_up(left) or not all(map(is_numeral, left)))
     verdict = _numbers_on_edge(cells, _inner(body, first), grids_count=True)
     if first and body and is_series([top[0], *left]):  # h1 is a name, like h2
         return Names.NO
@@ -101,7 +106,9 @@ def _row_of_words(top: list[str], body: Rows, first: int) -> Names:
         above_numbers = bool(body) and all(map(is_numeral, inner))
         return Names.by(doubt=above_numbers and distinct and "?" not in top)
     if not _texts(inner):
-        return Names.by(proof=mostly_words and (bool(body) or distinct))
+        # In a narrow table, one damaged number must not turn a hypothesis into a header.
+        damaged = len(top) <= 2 and (is_numeral(top[0]) or bool(_DAMAGED.fullmatch(top[-1])))
+        return Names.by(proof=mostly_words and (bool(body) or distinct) and not damaged)
     numeric_tops = [cell for cell, *below in zip(top, *body, strict=True) if not _texts(below)]
     if words == cells and numeric_tops and len(_texts(numeric_tops)) == len(numeric_tops):
         return Names.YES
@@ -117,16 +124,26 @@ def _row_of_words(top: list[str], body: Rows, first: int) -> Names:
     return Names.by(doubt=bool(new) or is_series(cells))
 
 
-def _column_of_numbers(header: list[str] | None, left: list[str], inner: set[str]) -> Names:
+def _column_of_numbers(header: list[str] | None, body: Rows, inner: set[str]) -> Names:
+    left = [row[0] for row in body]
     if not left or len(set(left)) < len(left) or not all(map(is_numeral, left)):
         return Names.NO
     set_apart = header is not None and _is_word(header[0]) and is_series(header[1:])
     if len(left) < 3:
-        return Names.by(doubt=set_apart and counts_up(left))
+        covered = header is not None and is_series(header[:2])
+        faulty = any(cell.lower() in MISSING for cell in inner)  # that is the error to report
+        is_point = covered or faulty or _recurs(body)
+        return Names.by(doubt=counts_up(left) and (set_apart or not is_point))
     verdict = _numbers_on_edge(left, inner, grids_count=False)
     if header and is_series(header):  # the numbered header covers this column too
         return Names.by(doubt=verdict is Names.YES)
     return Names.MAYBE if set_apart and verdict is Names.NO else verdict
+
+
+def _recurs(body: Rows) -> bool:
+    """Whether the first column, or its mirror image, occurs again. It then changes no measure."""
+    left, *columns = zip(*body, strict=True)
+    return left in columns or left[::-1] in columns
 
 
 def _column_of_words(header: list[str] | None, body: Rows, inner: set[str]) -> Names:
@@ -153,7 +170,8 @@ def _numbers_on_edge(cells: list[str], inner: set[str], grids_count: bool) -> Na
     if not inner:
         return Names.by(doubt=like_pandas and len(cells) > 2)
     if not values and len(cells) > 1:
-        return Names.by(proof=counting or binary)
+        whole = all(value.denominator == 1 for value in edge)
+        return Names.by(proof=counting or (binary and (whole or _are_label_words(inner))))
     if counting and len(cells) > 2:
         largest = max(map(abs, values))
         # pandas writes its labels as 0, 1, 2 and its floats as 0.0, 1.0, 2.0.

@@ -11,7 +11,8 @@ import numpy as np
 
 from dims.arrays import Array
 from dims.errors import InputError
-from dims.exact import PRINTED_FLOAT_DIGITS, SMALLEST_FLOAT
+from dims.exact import SMALLEST_FLOAT, is_printed_float
+from dims.floats import FAITHFUL_DIGITS
 
 MISSING = {"", "na", "n/a", "<na>", "nan", "null", "inf", "-inf", "+inf", "infinity", "-infinity"}
 MISSING |= {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
@@ -100,10 +101,8 @@ def _floats_suffice(values: Array, lines: list[str]) -> bool:
         return False
     raw = "\n".join(lines).encode(errors="replace")
     shapes = raw.translate(_DIGITS_AS_ZEROS)
-    long_runs = re.finditer(b"0" * (PRINTED_FLOAT_DIGITS + 2) + b"0*", shapes)
-    digits = (raw[run.start() : run.end()] for run in long_runs)
+    long_runs = re.finditer(b"0" * (FAITHFUL_DIGITS + 1) + b"0*(?:e[-+]?0+)?", shapes)
     return b"e-000" not in shapes and all(
-        len(run) < LONGEST_DRESSED
-        and len(run.replace(b".", b"").strip(b"0")) <= PRINTED_FLOAT_DIGITS
-        for run in digits
+        len(run[0]) < LONGEST_DRESSED and is_printed_float(raw[run.start() : run.end()].decode())
+        for run in long_runs
     )

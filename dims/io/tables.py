@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -17,6 +17,7 @@ from dims.io.hints import Hints, glimpse
 from dims.io.layout import has_header, has_names
 from dims.io.numerals import MISSING, decimal_mark, is_numeral, numeric_block, plain
 from dims.io.trimming import SAMPLE_ROWS, Row, trimmed
+from dims.matrices import Names, as_matrix
 
 SAMPLE_CELLS = 20_000
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
@@ -33,7 +34,7 @@ class Table:
     notes: tuple[str, ...]
 
     @property
-    def points(self) -> Sequence[Hashable] | None:
+    def points(self) -> Names | None:
         if self.header is None:
             return None
         return as_names([cell or str(x) for x, cell in enumerate(self.header[self.named :])])
@@ -43,7 +44,14 @@ class Table:
     ) -> HypothesisClass:
         notes = ["decimal commas"] * (mark == "comma")
         hypotheses = None if names is None else as_names(names)
-        return HypothesisClass(values, hypotheses, self.points, notes=(*self.notes, *notes))
+        return printed_class(values, hypotheses, self.points, (*self.notes, *notes))
+
+
+def printed_class(
+    values: object, hypotheses: Names | None, points: Names | None, notes: Sequence[str] = ()
+) -> HypothesisClass:
+    """The class of values that were read from text."""
+    return HypothesisClass(as_matrix(values, hypotheses, points, printed=True), notes=notes)
 
 
 def read_table(
@@ -111,7 +119,7 @@ def holds_bit_strings(cells: list[str]) -> bool:
     )
 
 
-def as_names(cells: list[str]) -> Sequence[Hashable]:
+def as_names(cells: list[str]) -> Names:
     """Names as they are written; as integers if they all are."""
     if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", cell) for cell in cells):
         return list(map(int, cells))

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from typing import NamedTuple
 
 from dims.errors import InputError
 from dims.hypothesis_class import counted
 from dims.io.hints import Hints, ambiguous, glimpse
-from dims.io.layout import LABEL_WORDS, counts_up, is_series, stem
+from dims.io.layout import LABEL_WORDS, TITLE_OF_NAMES, counts_up, is_series, stem
 from dims.io.numerals import MISSING, is_numeral
 
 SAMPLE_ROWS = 200
+_PLAIN_NAME = re.compile(r"[^\W\d]\D*\d*")
 _VALUE_WORDS = (LABEL_WORDS | MISSING) - {"", "t", "f", "y", "n"}
 
 
@@ -23,7 +25,7 @@ class Row(NamedTuple):
 def trimmed(rows: list[Row], hints: Hints) -> tuple[list[Row], int]:
     """The table's rows, all equally long, and how many lines of text stood around them."""
     rows = _without_blank_columns([row for row in rows if any(row.cells)])
-    surroundings = _Surroundings(rows)
+    surroundings = _Surroundings(rows, hints)
     start, end = 0, len(rows)
     while start + 1 < end and surroundings.is_title(rows[start], rows[start + 1]):
         start += 1
@@ -42,8 +44,10 @@ def trimmed(rows: list[Row], hints: Hints) -> tuple[list[Row], int]:
 class _Surroundings:
     """Tells text that is no part of a table, by what the table's later rows look like."""
 
-    def __init__(self, rows: list[Row]) -> None:
+    def __init__(self, rows: list[Row], hints: Hints) -> None:
         sample = rows[:SAMPLE_ROWS]
+        self.headed = hints.header
+        self.phrases = sum(" " in row.cells[0] for row in sample[1:-1])
         valued = [row for row in sample if any(map(_is_value, row.cells))]
         self.width = _usual_width(valued or sample)
         full = [row.cells for row in valued or sample if _used_width(row.cells) == self.width]
@@ -58,8 +62,11 @@ class _Surroundings:
         used, set_apart = _used_width(row.cells), _are_apart(row, below)
         if used > self.width:
             return used > len(below.cells) or set_apart
-        if used < self.width - 1 or self._is_header(below, set_apart):
+        if used < self.width - 1:
             return True
+        if self._is_header(below, set_apart):
+            could_be_header = used == self.width <= 2 and all(row.cells[:used]) and not set_apart
+            return not could_be_header or self._is_title_of_narrow_table(row, below)
         if used == self.width:
             return set_apart and (
                 " " in row.cells[0] if used == 1 else row.cells[0].endswith((",", ":"))
@@ -68,10 +75,24 @@ class _Surroundings:
         padded, is_phrase = len(row.cells) > used, used == 1 and " " in row.cells[0]
         return set_apart or padded or is_phrase or not _may_be_names(self.left)
 
+    def _is_title_of_narrow_table(self, row: Row, below: Row) -> bool:
+        """Beside so few values, one slip makes the first hypothesis look like a header."""
+        if self.headed is not None:
+            return self.headed
+        above_names = self.width > 1 and TITLE_OF_NAMES.fullmatch(below.cells[0])
+        if (above_names or " " in row.cells[0]) and all(map(_PLAIN_NAME.fullmatch, below.cells)):
+            return True
+        raise InputError(
+            f"row {below.line} ({glimpse(below.cells)}) may be a header under a title, or a "
+            "hypothesis without a value; pass --header if it is the header, or correct it"
+        )
+
     def is_footnote(self, row: Row, above: Row) -> bool:
+        set_apart, used = _are_apart(row, above), _used_width(row.cells)
+        if used == self.width == 1 and not self.phrases and not _is_value(row.cells[0]):
+            return (" " if set_apart else ": ") in row.cells[0]
         if not self._is_text(row, above):
             return False
-        set_apart, used = _are_apart(row, above), _used_width(row.cells)
         return (set_apart and self.plain_labels and used != self.width) or used == 1 < self.width
 
     def _is_text(self, row: Row, neighbour: Row) -> bool:
@@ -98,7 +119,9 @@ class _Surroundings:
         if set_apart and not row.cells[0] and self.left[-1]:
             return True
         is_new = not any(_is_value(cell) or cell in self.labels for cell in names)
-        return is_new and (self.plain_labels or set_apart)
+        above_names = bool(row.cells[0] and TITLE_OF_NAMES.fullmatch(row.cells[0]))
+        stands_out = self.plain_labels or set_apart or (above_names and self.width > 1)
+        return is_new and stands_out and not _is_value(row.cells[0])
 
 
 def _are_apart(*rows: Row) -> bool:
@@ -159,4 +182,9 @@ def _with_corner(rows: list[Row], hints: Hints) -> list[Row]:
             f"row {line} is a cell short, as if the first column ({glimpse(left)}) held names"
         )
         raise ambiguous(question, "names")
+    if len(top) == 1 and not (hints.header or counts_up(left) or all(map(_is_value, labels))):
+        raise InputError(
+            f"row {line} ({top[0]:.40}) may be a title or the name of the only point; "
+            "pass --header if it is that name, or else put '# ' before it"
+        )
     return [Row(line, ["", *top]), *body]

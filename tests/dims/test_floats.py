@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dims
+from dims.exact import as_fraction
 from dims.labels import Labels
 
 
@@ -47,6 +48,42 @@ def test_grids_are_exact_however_they_were_computed(steps, start, unit):
     meant = [Fraction(start, unit) + Fraction(i, steps) for i in range(steps + 1)]
     assert column(np.linspace(start / unit, start / unit + 1, steps + 1)) == meant
     assert column(start / unit + np.arange(steps + 1) * (1 / steps)) == meant
+
+
+@pytest.mark.parametrize(("start", "steps"), [(-1, 100), (5, 1000), (0, 3), (1, 7)])
+def test_long_grids_do_not_drift(start, steps):
+    grid = np.arange(start, start + 2, 1 / steps)
+    assert column(grid) == [start + Fraction(i, steps) for i in range(len(grid))]
+    sums = np.cumsum(np.full(3000, 1 / steps))
+    assert column(sums) == [Fraction(i + 1, steps) for i in range(3000)]
+
+
+def test_a_cluster_of_close_values_is_no_drift():
+    assert len(set(column(1 + np.arange(1000) * 2.0**-51))) == 1000
+
+
+@pytest.mark.parametrize("copies", [1, 300])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0.1234567890123 0.3234567890123 0.5",
+        "0.718281828459045 0.918281828459045 31.4159265358979",
+        "0.1000000000000000001 0.1000000000000000002",
+        "0.30000000000000001234 0.3",
+    ],
+)
+def test_decimals_in_a_file_are_exact_unless_floats_were_printed(text, copies):
+    H = dims.read(io.StringIO("x\n" + "\n".join(text.split() * copies)))
+    assert list(H.labels) == sorted(fractions(text))
+    assert [as_fraction(cell) for cell in text.split()] == fractions(text)
+
+
+def test_narrow_and_wide_floats():
+    H = dims.HypothesisClass([[np.float32(0.12345), 0.3], [np.float32(0.7), 1]])
+    assert list(H.labels) == fractions("0.12345 0.3 0.7 1")
+    if np.finfo(np.longdouble).nmant > 60:
+        with pytest.raises(dims.InputError, match="Fractions"):
+            column(np.longdouble(2**60) + np.arange(2))
 
 
 def test_binary_fractions_are_exact():

@@ -37,6 +37,24 @@ def test_a_full_disk_is_reported():
     assert (done.returncode, done.stderr) == (2, b"error: No space left on device\n")
 
 
+def test_a_short_limit_is_not_spent_on_loading():
+    script = """
+import sys
+from dims.cli import overview
+from proofs_checks.cli import main
+attempt = overview._attempt
+def watched(*arguments):
+    print("loaded" if {"numba", "ortools"} <= set(sys.modules) else "cold")
+    return attempt(*arguments)
+overview._attempt = watched
+main(["dims", "warmuth", "--only", "vc,star", "--time-limit", "0.5"])
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    assert done.stdout.split().count("loaded") == 2
+
+
 def test_redirected_input_is_not_overwritten(tmp_path):
     (path := tmp_path / "c.csv").write_text("a\n0\n")
     with path.open() as source:

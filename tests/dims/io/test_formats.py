@@ -131,6 +131,7 @@ def test_broken_files_are_refused(data):
 
 PATH = nx.path_graph([1, 2, 3, 4])
 EDGES = nx.to_pandas_edgelist(PATH)
+NUMBERED = pd.DataFrame(list(PATH.edges))
 
 
 @pytest.mark.parametrize(
@@ -171,6 +172,13 @@ def test_vertices_with_names_or_without_edges():
     [
         ("4 3\n1 2\n2 3\n3 4\n", "may count the vertices and edges"),
         ("4\n1 2\n2 3\n", "may be a count"),
+        (NUMBERED.to_csv(index=False), "--header"),
+        (NUMBERED.to_csv(index=False, sep="\t"), "--header"),
+        (pd.concat([NUMBERED] * 100).to_csv(index=False), "--header"),
+        (saved(lambda file: NUMBERED.to_excel(file, index=False)), "--header"),
+        ("0,5,6\n1,6,7\n2,7,9\n", "--names"),
+        ("1,2\n#N/A,3\n2,3\n", "row 2 lacks an end"),
+        ("from,to\n-,-\n2,3\n", "row 2 lacks an end"),
         ("who,whom\nann,bob\nbob,cy\n", "--header"),
         ("0,1,0\n1,0,1\n0,1,0\n", "adjacency matrix"),
         ("1 2 3 4\n2 3\n3 4\n", "an edge is two vertices"),
@@ -180,6 +188,7 @@ def test_vertices_with_names_or_without_edges():
         ("# nothing\n", "no edge"),
         ("p edge 2 1\ne 1 3\n", "row 2"),
     ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "xlsx",
 )
 def test_what_may_be_no_edge_list(text, message):
     with pytest.raises(dims.InputError, match=message):
@@ -188,3 +197,8 @@ def test_what_may_be_no_edge_list(text, message):
 
 def test_a_line_of_counts_can_be_skipped():
     assert read("4 3\n1 2\n2 3\n3 4\n", graph="open", header=True).codes.sum() == 6
+
+
+@pytest.mark.parametrize("text", ["0 1\n1 2\n", "# SNAP\n0\t1\n1\t2\n", "0,1\n1,2\n1,0\n"])
+def test_a_first_edge_from_0_to_1(text):
+    assert read(text, graph="open").points == (0, 1, 2)

@@ -51,6 +51,7 @@ BINARY_FILES = {
     "titles": "Results, run 2\n\na,b,c\n0,0,1\n1,0,0\n1,1,0\n1,1,1\n\nSource: notes, p. 3\n",
     "joined": "a,b,c\n0,0,1\n1,0,0\na,b,c\n1,1,0\n1,1,1\n",
     "Markdown": "| a | b | c |\n|---|---|---|\n| 0 | 0 | 1 |\n|1|0|0|\n|1|1|0|\n|1|1|1|\n",
+    "fenced": "```csv\n0,0,1\n1,0,0\n1,1,0\n1,1,1\n```\n",
     "old Mac": "0,0,1\r1,0,0\r1,1,0\r1,1,1\r",
     "UTF-16": "a\tb\tc\n0\t0\t1\n1\t0\t0\n1\t1\t0\n1\t1\t1\n".encode("utf-16"),
     "Windows-1252": "é,è,ê\n0,0,1\n1,0,0\n1,1,0\n1,1,1\n".encode("cp1252"),
@@ -114,6 +115,23 @@ def test_text_labels():
     assert read("A,C,G\nA,T,G\nC,C,A\nG,T,T\n").shape == (4, 3)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Results\nname,colour\nann,red\nbob,blue\ncy,red\n",
+        "My class\n\nred\nblue\nred\n\nfrom my notes\n",
+        "red\nblue\nred\nSource: my notes\n",
+    ],
+)
+def test_text_around_a_narrow_table_is_no_part_of_it(text):
+    assert values(text) == [["red"], ["blue"]]
+
+
+def test_times_of_day_do_not_hide_the_separator():
+    text = "start,end,fare\n" + "".join(f"2019-03-23 20:2{i},2019-03-23 21:00,7\n" for i in (1, 2))
+    assert read(text, names=True, mixed=True).shape == (1, 2)
+
+
 def test_small_tables():
     assert values("x1,x2\n") == []
     assert values("1,0,1\n") == [[1, 0, 1]]
@@ -132,6 +150,16 @@ def test_small_tables():
         ("0,0.5,1\n0.3,0.2,0.9\n", "header", {True: (1, 3), False: (2, 3)}),
         ("red,green\nblue,pink\n", "header", {True: (1, 2), False: (2, 2)}),
         ("0,3,3\n1,4,0\n2,2,4\n", "names", {True: (3, 2), False: (3, 3)}),
+        ("0,0.5,0.2\n1,0.1,0.7\n", "names", {True: (2, 2), False: (2, 3)}),
+        ("0,1,1\n1,1,1\n", "names", {True: (1, 2), False: (2, 3)}),
+        ("0,-1,1\n", "names", {True: (1, 2), False: (1, 3)}),
+        ("k,p,z\n1,5,7\n2,3,3\n", "names", {True: (2, 2), False: (2, 3)}),
+        ("loss,note\n0.25,ok\n0.5,ok\n0.1,ok\n", "names", {True: (1, 1)}),
+        ("Results\nloss\n0.5\n0.25\n", "header", {True: (2, 1)}),
+        ("colour\nh1,red\nh2,blue\nh3,red\n", "header", {True: (2, 1)}),
+        ("0.25,(1.5)\n0.5,2\n0.1,1\n", "header", {True: (2, 2)}),
+        ("about 0.25\n0.5\n0.1\n", "header", {True: (2, 1)}),
+        ("name,x\nh1,red\nh2,Red\nh3,blue\n", "mixed", {True: (3, 1)}),
         ("1,250;2,000\n3;4\n", "decimal", {"point": (2, 2), "comma": (2, 2)}),
         ("1.250;2.000\n3;4\n", "decimal", {"point": (2, 2), "comma": (2, 2)}),
         ("100\n0\n110\n", "decimal", {"point": (3, 1)}),
@@ -163,6 +191,11 @@ def test_the_decimal_flag():
         ("a,b\n0,1\n\n1,\n", "row 4, column 'b' is blank"),
         ("a,b,c\n0,1,\n1,1,\n", "row 2, column 'c' is blank"),
         ("0,0,1\n1,NA,1\n", "row 2, column 2 holds NA"),
+        ("name,loss\nant,\nbee,0.5\ncat,1\n", "row 2"),
+        ("name,loss\nant,about 0.2\nbee,0.5\ncat,1\n", "row 2"),
+        ("loss,gain\n0.25,1.5-\n0.5,2\n0.1,1\n", "'1.5-'"),
+        ('loss\n""\n0.5\n', "row 2 is blank"),
+        (",-1.5,7\n0.5,2,0\n0.25,1,1\n", "--header"),
         ("0,0,1\n1,1\n1,1,1\n", "row 2 has 2 cells"),
         ("1,1\n0,0,1\n1,1,1\n", "row 2 has 3 cells"),
         ("h1,0\nh2,0,1\nh3,1,1\n", "row 2 has 3 cells"),
@@ -216,6 +249,9 @@ _ODD_CELLS += [
     "TRUE",
     "1e400",
     "1d3",
+    "0.1000000000000000001",
+    "0.1234567890123",
+    "1.000000000000000056e-01",
     "+",
 ]
 
