@@ -31,8 +31,8 @@ TANGLED_VERTICES = 400  # past these, a graph is legible only with a layout of i
 Places = dict[Hashable, Floats]
 
 _VERTEX_CAPTIONS = {
-    "vc": "Every subset of the filled vertices is their intersection with some hypothesis.",
-    "structure": "No two different hypotheses meet the filled vertices in the same set.",
+    "vc": "The class shows every labelling of the filled vertices.",
+    "structure": "No two hypotheses agree on all the filled vertices.",
 }
 
 
@@ -50,7 +50,7 @@ def picture(
     if routes:
         edges, thick = routes.edges, columns
         fills = dict.fromkeys([routes.source, routes.target], INK)
-        ends = " to ".join(map(short_name, fills))
+        ends = " to ".join(short_name(end, graph) for end in fills)
         caption = f"No two paths from {ends} use the same set of thick edges."
     elif all(point in graph for point in H.points):
         edges, thick = list(graph.edges), set()
@@ -142,7 +142,7 @@ def _draw_vertices(
         elif named or (vertex in fills and len(fills) <= NAMED_VERTICES // 2):
             weight = "bold" if vertex in fills else "normal"
             look = {"size": CAPTION_SIZE, "weight": weight, "bbox": backing, "zorder": 4}
-            write(axes, x + 0.09, y - 0.14, short_name(vertex, 14), ha="left", **look)
+            write(axes, x + 0.09, y - 0.14, short_name(vertex, places, 14), ha="left", **look)
 
 
 def _places(graph: nx.Graph[Hashable], layout: list[Any]) -> Places:

@@ -15,7 +15,8 @@ from dims.game import Game
 from dims.hypothesis_class import HypothesisClass
 
 WHITE = "#FFFFFF"
-SHOWN_ROWS, SHOWN_COLUMNS = SHOWN = 36, 32
+SHOWN_ROWS = 36
+SHOWN = SHOWN_ROWS, 32  # rows and columns
 ABRIDGED = 16
 
 
@@ -138,7 +139,7 @@ def _names(
     names: Sequence[object], shown: list[int | None], marked: set[int], gap: str
 ) -> list[Cell]:
     return [
-        Cell(gap, ink=GREY) if i is None else Cell(short_name(names[i]), bold=i in marked)
+        Cell(gap, ink=GREY) if i is None else Cell(short_name(names[i], names), bold=i in marked)
         for i in shown
     ]
 

@@ -16,7 +16,7 @@ from dims.witnesses import ShatteredSet, ShatteredTree
 _SEQUENCE_CAPTIONS = {
     "star": "On the marked points, each marked row differs from the centre at one point only.",
     "eluder": "Each marked row agrees with the centre up to its own point, and differs there.",
-    "threshold": "On the marked points, each marked row has one more 1 than the row before it.",
+    "threshold": "On the marked points, each marked row has one more {} than the row before it.",
 }
 
 
@@ -35,9 +35,10 @@ def scale_note(result: Result[Any]) -> str:
 
 
 def highlight(result: Result[Any]) -> Highlight:
-    if isinstance(result.witness, ShatteredSet | ShatteredTree):
-        return _shattered(result.witness)
-    return _BY_MEASURE[result.measure](result.witness)
+    part = _BY_MEASURE.get(result.measure, _shattered)(result.witness)
+    if not (result.exact or part.rows or part.columns):
+        return Highlight("The calculation stopped before it had found a witness.")
+    return part
 
 
 def _shattered(witness: ShatteredSet | ShatteredTree) -> Highlight:
@@ -46,13 +47,14 @@ def _shattered(witness: ShatteredSet | ShatteredTree) -> Highlight:
     columns, rows = witness.splits.point.tolist(), witness.rows.tolist()
     if isinstance(witness, ShatteredTree):
         return Highlight("The marked rows are the tree's leaves.", rows, columns)
+    H = witness.hypothesis_class
     patterns = {row: format(pattern, f"0{witness.depth}b") for pattern, row in enumerate(rows)}
     caption = "The marked rows show every pattern on the marked points."
-    if not witness.hypothesis_class.is_binary:
-        sides = (
-            ", ".join(witness.condition(i, up) for i in range(witness.depth))
-            for up in (False, True)
-        )
+    sides = [short_value(H.labels[code]) for code in (0, 1)]
+    if not H.is_binary:
+        steps = range(witness.depth)
+        sides = [", ".join(witness.condition(i, up) for i in steps) for up in (False, True)]
+    if sides != ["0", "1"]:
         caption += " In a pattern, 0 stands for {}; and 1 for {}.".format(*sides)
     return Highlight(
         caption,
@@ -61,6 +63,7 @@ def _shattered(witness: ShatteredSet | ShatteredTree) -> Highlight:
         is_above=lambda row, column: patterns[row][columns.index(column)] == "1",
         notes=patterns,
         notes_heading="pattern",
+        ordered=columns != sorted(columns),  # the digits of a pattern follow the witness's order
     )
 
 
@@ -100,7 +103,7 @@ def _plan(witness: Any) -> Highlight:
         sets |= taught
         rounds |= dict.fromkeys(taught, str(number))
     return Highlight(
-        "The marked cells of each row tell it apart from the rows of its own and later rounds.",
+        "Its marked cells tell each marked row apart from all but the rows of earlier rounds.",
         list(rounds),
         sorted({column for columns in sets.values() for column in columns}),
         lambda row, column: column in sets[row],
@@ -114,9 +117,10 @@ def _sequence(witness: Any) -> Highlight:
     if not witness.columns:
         return Highlight("No point qualifies.")
     caption = _SEQUENCE_CAPTIONS[witness.measure.removesuffix("_prime")]
-    rows, columns = witness.rows, witness.columns
+    H, rows, columns = witness.hypothesis_class, witness.rows, witness.columns
     if witness.measure.startswith("threshold"):
-        return Highlight(caption, rows, columns, ordered=True)
+        greater = short_value(H.labels[len(H.labels) - 1])
+        return Highlight(caption.format(greater), rows, columns, ordered=True)
     step_of_row = {row: step for step, row in enumerate(rows)}
     step_of_column = {column: step for step, column in enumerate(columns, 1)}
 
@@ -126,7 +130,7 @@ def _sequence(witness: Any) -> Highlight:
         is_free = witness.measure == "eluder" and 0 < step_of_row[row] < step_of_column[column]
         return not is_free
 
-    points = map(short_name, witness.points)
+    points = (short_name(point, H.points) for point in witness.points)
     return Highlight(
         caption,
         rows,

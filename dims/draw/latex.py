@@ -95,9 +95,3 @@ def fragment(body: str, title: str, caption: str) -> str:
         r"\resizebox*{!}{\ifdim\totalheight>.9\textheight.9\textheight\else\totalheight\fi}{%",
     ]
     return "\n".join([*lines, body.rstrip() + "}}", ""])
-
-
-def document(body: str) -> str:
-    """A complete document around tables and trees."""
-    preamble = [r"\documentclass{article}", rf"\usepackage{{{PACKAGES}}}", r"\pagestyle{empty}"]
-    return "\n".join([*preamble, r"\begin{document}", body, r"\end{document}", ""])

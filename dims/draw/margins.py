@@ -10,7 +10,7 @@ import numpy as np
 
 from dims.draw.canvas import CAPTION_SIZE, canvas, text_width, write
 from dims.draw.style import BLUE, GREY, INK, RULE, VERMILION, plain, tint
-from dims.draw.text import listed, short_name, short_value, tagged_name
+from dims.draw.text import listed, short_name, short_value, tagged_name, value_texts
 from dims.witnesses import ShatteredSet
 
 if TYPE_CHECKING:
@@ -33,17 +33,19 @@ def picture(witness: ShatteredSet, title: str, *, blank: bool = False) -> Axes:
     def height(value: Fraction) -> float:  # exact until here, as values may be past any float
         return float((value - least) / (greatest - least))
 
-    names = [short_name(point, 16) for point in witness.points]
+    names = [short_name(point, H.points, 16) for point in witness.points]
     name_width = max(text_width(name, CAPTION_SIZE) for name in names)
-    slanted = name_width > 0.5
-    hypotheses = [tagged_name(H.hypotheses[row], "hypothesis") for row in witness.rows[patterns]]
+    hypotheses = [tagged_name(H.hypotheses[r], H.hypotheses, "row") for r in witness.rows[patterns]]
     width = max(1.5, 0.58 * min(size, 4), 0.3 * size, *map(text_width, hypotheses))
+    slanted = name_width > width / size - 0.08
     across = min(PANELS_ACROSS, len(patterns))
     down = math.ceil(len(patterns) / across)
-    ends = [short_value(least), short_value(greatest)]
+    texts = value_texts(*([least, level, greatest] for level in levels))
+    ends = [texts[least], texts[greatest]]
     left = max(text_width(end, CAPTION_SIZE) for end in ends) + 0.15
     whole_height = down * (PANEL_HEIGHT + PANEL_TITLE + 0.15) + (name_width if slanted else 0.15)
-    axes = canvas(left + across * (width + 0.25), whole_height, title, _caption(witness, patterns))
+    caption = _caption(witness, [texts[level] for level in levels], len(patterns))
+    axes = canvas(left + across * (width + 0.25), whole_height, title, caption)
 
     xs = np.arange(size)
     for i, pattern in enumerate(patterns):
@@ -65,7 +67,7 @@ def picture(witness: ShatteredSet, title: str, *, blank: bool = False) -> Axes:
             panel.plot(xs[above], ys[above], "^", color=BLUE, ms=8)
             panel.plot(xs[~above], ys[~above], "v", color=VERMILION, ms=8)
         labels = [plain(name) if row == down - 1 else "" for name in names]
-        panel.set_xticks(xs, labels, rotation=90 if slanted or size > 4 else 0)
+        panel.set_xticks(xs, labels, rotation=90 if slanted else 0)
         panel.set_yticks([0, 1], ends if column == 0 else ["", ""])
         panel.tick_params(labelsize=CAPTION_SIZE, color=RULE)
         panel.spines[:].set_color(RULE)
@@ -78,12 +80,11 @@ def _spread(count: int) -> list[int]:
     return [i * (count - 1) // (shown - 1) for i in range(shown)]
 
 
-def _caption(witness: ShatteredSet, patterns: list[int]) -> str:
-    levels = listed([short_value(level) for level in witness.levels or ()])
-    caption = f"Black lines mark the level of each point: {levels}. "
+def _caption(witness: ShatteredSet, levels: list[str], shown: int) -> str:
+    caption = f"Black lines mark the level of each point: {listed(levels)}. "
     if alpha := witness.rule.alpha:
         caption += f"Grey bands reach {short_value(alpha / 2)} to either side. "
     caption += "In each panel one hypothesis passes above (+) or below (\N{MINUS SIGN}) them."
-    if len(patterns) < len(witness.rows):
-        caption += f" Showing {len(patterns)} of {len(witness.rows):,} patterns."
+    if shown < len(witness.rows):
+        caption += f" Showing {shown} of {len(witness.rows):,} patterns."
     return caption

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from dims.draw import latex
 from dims.draw.canvas import CAPTION_SIZE, canvas, text_width, write
 from dims.draw.style import BLUE, GREY, PAPER, VERMILION, tint
-from dims.draw.text import short_name, short_value, tagged_name
+from dims.draw.text import tagged_name, value_texts
 from dims.witnesses import ShatteredTree
 
 if TYPE_CHECKING:
@@ -53,7 +53,9 @@ def layout(tree: ShatteredTree, title: str, *, blank: bool = False) -> Layout:
     depth = tree.depth if tree.depth <= DRAWN_DEPTH else ABRIDGED_DEPTH
     count = (2 << depth) - 1
     texts = [_node_text(tree, node, depth) for node in range(count)]
-    branches = ["", *(_branch_text(tree, node, blank) for node in range(1, count))]
+    branches = [""]
+    for node in range((1 << depth) - 1):
+        branches += _branch_texts(tree, node, blank)
     boxes = []
     for level in range(depth + 1):
         of_level = texts[(1 << level) - 1 : (2 << level) - 1]
@@ -96,22 +98,28 @@ def _has_levels(tree: ShatteredTree) -> bool:
 def _node_text(tree: ShatteredTree, node: int, depth: int) -> str:
     H = tree.hypothesis_class
     if _level(node) == tree.depth:
-        return short_name(H.hypotheses[tree.rows[node - len(tree.splits.point)]])
+        name = H.hypotheses[tree.rows[node - len(tree.splits.point)]]
+        return tagged_name(name, H.hypotheses, "row")
     if _level(node) == depth:
         return f"{tree.depth - depth} more\nlevels"
-    text = tagged_name(H.points[tree.splits.point[node]], "x =")
-    if _has_levels(tree) and tree.levels:
-        text += f"\nlevel {short_value(tree.levels[node])}"
-    return text
+    text = tagged_name(H.points[tree.splits.point[node]], H.points, "x =")
+    return f"{text}\nlevel {_value_texts(tree, node)[2]}" if _has_levels(tree) else text
 
 
-def _branch_text(tree: ShatteredTree, node: int, blank: bool) -> str:
-    parent, above = divmod(node - 1, 2)
-    if blank and not tree.hypothesis_class.is_binary:
-        return ("below", "above")[above] if _has_levels(tree) else ""
-    code = (tree.splits.above if above else tree.splits.below)[parent]
-    value = short_value(tree.hypothesis_class.labels[int(code)])
-    return f"{'≤≥'[above]} {value}" if _has_levels(tree) else value
+def _value_texts(tree: ShatteredTree, node: int) -> list[str]:
+    """The value that bounds each side, and then the level if there is one."""
+    labels = tree.hypothesis_class.labels
+    values = [labels[int(codes[node])] for codes in (tree.splits.below, tree.splits.above)]
+    if tree.levels and _has_levels(tree):
+        values.append(tree.levels[node])
+    return list(value_texts(values).values())
+
+
+def _branch_texts(tree: ShatteredTree, node: int, blank: bool) -> list[str]:
+    below, above = _value_texts(tree, node)[:2]
+    if _has_levels(tree):
+        return ["below", "above"] if blank else [f"≤ {below}", f"≥ {above}"]
+    return ["", ""] if blank and not tree.hypothesis_class.is_binary else [below, above]
 
 
 def _caption(tree: ShatteredTree, depth: int) -> str:

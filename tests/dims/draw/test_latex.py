@@ -18,7 +18,8 @@ needs_tex = pytest.mark.skipif(
 
 def compiled(body, folder, preamble=""):
     """The text of the PDF, without spaces, and the log."""
-    source = latex.document(body).replace(r"\begin{document}", preamble + r"\begin{document}")
+    start = rf"\documentclass{{article}}\usepackage{{{latex.PACKAGES}}}\pagestyle{{empty}}"
+    source = "\n".join([start, preamble, r"\begin{document}", body, r"\end{document}"])
     (folder / "handout.tex").write_text(source, "utf-8")
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "handout.tex"]
     run = subprocess.run(command, cwd=folder, capture_output=True, errors="replace", timeout=120)

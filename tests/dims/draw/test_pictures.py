@@ -1,7 +1,9 @@
 import io
 import re
+import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from fractions import Fraction
 from html.parser import HTMLParser
 from xml.etree import ElementTree
@@ -10,12 +12,15 @@ import matplotlib
 import networkx as nx
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 from scipy import sparse
 
 import dims
 from dims import draw, families
 from dims.draw import drawings, grids, trees
+from dims.draw.text import short_name
 from dims.measures import MEASURES
 
 NAMES = ["<b>", "$x_1$", "50%", "=1+1", r"\$a\b{", "_&amp;"]
@@ -162,6 +167,56 @@ def test_values_that_differ_never_look_alike():
         [["a" * 20 + c + "z" * 20] for c in "bcd"],
     ):
         assert len({row[0].text for row in drawings.as_grid(dims.d_structure(rows)).cells}) == 3
+
+
+def test_the_two_branches_of_a_node_never_look_alike():
+    close = [[0.12345671234], [0.12345681234], [0.12345691234]]
+    wordy = [["a" * 20 + c + "z" * 20] for c in "bcd"]
+    for result in (dims.sequential_pseudo_dimension(close), dims.multiclass_littlestone(wordy)):
+        _, below, above = trees.layout(result.witness, "").nodes
+        assert below.branch[2:] != above.branch[2:]
+
+
+@given(st.sets(st.lists(st.sampled_from(["a", "b", "c" * 9, "d" * 20]), max_size=8).map("".join)))
+def test_shortened_names_stay_apart(names):
+    assert len({short_name(name, names) for name in names}) == len(names)
+
+
+def test_long_names_show_where_they_differ():
+    names = [f"temperature_measured_in_{year}_at_the_northern_station" for year in (1999, 2024)]
+    H = dims.HypothesisClass([[0, 0], [0, 1]], names, names)
+    for thing in (H, dims.littlestone(H), dims.fat(H, 1), dims.star(H)):
+        shortened = [text for text in texts(thing) if "…" in text]
+        assert shortened
+        assert all("1999" in text or "2024" in text for text in shortened)
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="poppler is not installed")
+def test_names_stay_text_in_pdf(tmp_path):
+    draw.save(dims.HypothesisClass(np.tri(6), NAMES), tmp_path / "a.pdf")
+    shown = subprocess.check_output(["pdftotext", "-raw", tmp_path / "a.pdf", "-"]).decode()
+    assert set(NAMES) <= set(shown.split())
+
+
+@pytest.mark.parametrize("name", ["vc", "littlestone", "star", "eluder", "threshold"])
+def test_a_stopped_search_does_not_deny_that_there_is_a_witness(name):
+    nothing = calculate(name, [[0]])
+    assert drawings.as_grid(nothing).caption.startswith("No point")
+    assert "stopped before" in drawings.as_grid(replace(nothing, upper=1)).caption
+
+
+def test_captions_use_the_labels_of_the_class():
+    rows = INTERVALS.codes + 1
+    assert "one more yes than" in drawings.as_grid(dims.threshold([["no"], ["yes"]])).caption
+    assert "one more 2 than" in drawings.as_grid(dims.threshold(rows)).caption
+    assert "0 stands for 1; and 1 for 2." in drawings.as_grid(dims.vc(rows)).caption
+
+
+def test_patterns_read_in_the_order_of_the_columns():
+    result = dims.vc(INTERVALS)
+    backwards = replace(result.witness, splits=result.witness.splits.take(np.array([1, 0])))
+    table = drawings.as_grid(replace(result, witness=backwards))
+    assert ["".join(cell.text for cell in row if cell.bold) for row in table.cells] == table.notes
 
 
 def test_values_past_any_float():
