@@ -6,6 +6,7 @@ import textwrap
 from typing import TYPE_CHECKING, Any
 
 from dims.errors import InputError
+from dims.exact import brief_number
 from dims.explanations.curves import growth_sections, profile_sections
 from dims.explanations.optimality import optimality
 from dims.explanations.walks import walk
@@ -68,6 +69,11 @@ def _sections(answer: object) -> tuple[str, list[tuple[str, list[str]]]]:
         )
     measure = MEASURES[answer.measure]
     definition = (f"Definition: {measure.title}", [measure.definition])
+    if gap := getattr(answer.witness, "min_gap", None):
+        allowed = (
+            f"Here a column is allowed only if its values are {brief_number(gap)} or more apart."
+        )
+        definition[1].append(allowed)
     if not len(answer.hypothesis_class) and answer.upper <= 0 and answer.measure != "structure":
         convention = f"The class has no hypotheses, and the value is then {answer.upper}."
         return str(answer), [definition, ("By convention", [convention])]

@@ -177,9 +177,9 @@ def _failing_roots(H: HypothesisClass, depth: int) -> list[str]:
         sides = sorted((0, 1), key=lambda code: int(np.count_nonzero(column == code)))
         code = next(code for code in sides if not spaces.reaches(column == code, depth))
         count = int(np.count_nonzero(column == code))
-        side = (
-            f"  {point} = {H.labels.text(code)} leaves {counted(count, 'hypothesis', 'hypotheses')}"
-        )
+        left = counted(count, "hypothesis", "hypotheses")
         searched = f", and an exhaustive search finds no tree of depth {depth} among them"
-        lines.append(side + searched * (count >= 1 << depth))
+        lines.append(
+            f"  h({point}) = {H.labels.text(code)} leaves {left}" + searched * (count >= 1 << depth)
+        )
     return lines

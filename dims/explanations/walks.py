@@ -70,13 +70,15 @@ def _values(H: HypothesisClass, rows: list[int], columns: list[int]) -> list[str
 def _set(witness: ShatteredSet) -> list[str]:
     H, size = witness.hypothesis_class, witness.depth
     lines = [f"The class shatters {listed(witness.points, 64)}."]
-    if not H.is_binary:
+    if witness.rule.alpha or not H.is_binary:
         lines[0] += " Each point has two sides:"
         for i in range(size):
             line = f"  side 0: {witness.condition(i, False)}; side 1: {witness.condition(i, True)}"
             if witness.levels and witness.rule.alpha:
                 margin, level = map(brief_number, (witness.rule.alpha / 2, witness.levels[i]))
                 line += f"; both are {margin} or more from the level {level}"
+            elif witness.levels:
+                line += f"; the level {brief_number(witness.levels[i])} lies between them"
             lines.append(line)
     lines.append(f"Each of the {1 << size:,} patterns has a hypothesis:")
     rows = witness.rows[:SHOWN_ROWS].tolist()

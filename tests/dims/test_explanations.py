@@ -89,13 +89,24 @@ def test_the_listed_missing_patterns_are_missing(rows):
 def test_small_classes_get_every_case():
     assert dims.explain(dims.vc(families.intervals(4))).count("no hypothesis gives 1 0 1") == 4
     text = explained(dims.littlestone(families.intervals(5)))
-    assert "x1 = 1 leaves 5 hypotheses" in text
-    assert "x2 = 0 leaves 8 hypotheses, and an exhaustive search finds no tree of depth 3" in text
+    assert "h(x1) = 1 leaves 5 hypotheses" in text
+    assert (
+        "h(x2) = 0 leaves 8 hypotheses, and an exhaustive search finds no tree of depth 3" in text
+    )
 
 
 def test_a_gap_limits_what_is_claimed():
     rows = [[0, 0, 0, 0], [0.001, 1, 0, 0], [0.002, 0, 1, 0], [0.003, 0, 0, 1]]
-    assert "Any choice of 2 allowed columns" in explained(dims.d_structure(rows, min_gap=1))
+    text = explained(dims.d_structure(rows, min_gap=1))
+    assert "allowed only if its values are 1 or more apart" in text
+    assert "Any choice of 2 allowed columns" in text
+
+
+def test_a_walk_gives_the_levels_that_its_definition_asks_for():
+    assert "0.5 or more from the level 0.5" in explained(dims.fat(families.cube(2), 1))
+    assert "the level 0.5 lies between" in explained(
+        dims.pseudo_dimension([[0, 0], [1, 0], [1, 2]])
+    )
 
 
 def test_profiles_and_growth():
