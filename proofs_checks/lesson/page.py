@@ -36,7 +36,8 @@ def lesson(
 ) -> str:
     """The page, as HTML that needs no network and no other file.
 
-    `activities` picks among "shatter", "structure" and "game"; the default is all that apply.
+    `activities` picks among "shatter", "structure" and "game"; the default is all that apply,
+    but for "shatter" in a `dims.Game`.
 
     >>> lesson([[0, 0], [1, 0], [1, 1]], title="Thresholds")[:15]
     '<!doctype html>'
@@ -44,7 +45,7 @@ def lesson(
     budget = Budget(time_limit=time_limit, workers=1, progress=progress)
     H = as_class(hypothesis_class)
     _require_size(H)
-    data = _class_data(H)
+    data: dict[str, Any] = {}
     chosen = _chosen(H, activities)
     for name in chosen:
         others = " ".join(f"--activity {other}" for other in chosen if other != name)
@@ -65,7 +66,7 @@ def lesson(
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return templates.get_template("page.html").render(
-        title=printable(title), summary=printable(H.describe()), data=data
+        title=printable(title), summary=printable(H.describe()), data=_class_data(H) | data
     )
 
 
@@ -83,7 +84,10 @@ def _require_size(H: HypothesisClass) -> None:
 def _chosen(H: HypothesisClass, activities: Iterable[str] | None) -> list[str]:
     can_shatter = H.is_binary or H.labels.numeric
     if activities is None:
-        return [name for name in ACTIVITIES if name != "shatter" or can_shatter]
+        # Shattering is beside the point of a game, and even small games shatter very many sets.
+        return (
+            list(ACTIVITIES) if can_shatter and not isinstance(H, Game) else ["structure", "game"]
+        )
     names = [activities] if isinstance(activities, str) else list(dict.fromkeys(activities))
     if not names or not set(names) <= set(ACTIVITIES):
         raise InputError(f"the activities are {', '.join(ACTIVITIES)}, not {names}")

@@ -12,14 +12,16 @@ from typing import Any, TypeAlias
 import numpy as np
 
 import dims
-from dims.arrays import Ints
-from dims.draw.text import short_value
+from dims.arrays import Array, Ints
+from dims.draw.text import value_texts
 from dims.errors import TooLargeError
 from dims.hypothesis_class import HypothesisClass
 from dims.run import Budget, Stopped
 
 MAX_PATTERNS = 1_000_000
-MAX_SETS_WITH_LEVELS = 10_000
+# A real-valued class needs a search for levels in each set, among all its points' values.
+MAX_SETS_WITH_LEVELS = 25_000
+MAX_LEVELS = 1_000_000
 EVEN_SCALES = 24
 
 Points: TypeAlias = tuple[int, ...]
@@ -33,13 +35,15 @@ def shattering_answers(H: HypothesisClass, budget: Budget) -> dict[str, Any]:
     the scales, and a binary class has one scale. `rows` has a hypothesis for each pattern, or -1.
     """
     if H.is_binary:
-        sets = _answers(H, lambda points, _: _binary_answer(H, points), MAX_PATTERNS, budget)
+        sets = _answers(H, lambda points, _: _binary_answer(H, points), budget)
         return {"sets": sets, "scales": [{"largest": _largest(sets, 0)}]}
+    _rehearse(H, budget)
     ruler = _Ruler(H, budget)
-    sets = _answers(H, ruler.answer, MAX_SETS_WITH_LEVELS, budget)
+    sets = _answers(H, ruler.answer, budget)
+    texts = value_texts(ruler.scales)
     scales = [
         {
-            "text": short_value(alpha),
+            "text": texts[alpha],
             "width": ruler.share(alpha),
             "sfat": ruler.sfat.at(alpha)[0],
             "largest": _largest(sets, stop),
@@ -50,31 +54,41 @@ def shattering_answers(H: HypothesisClass, budget: Budget) -> dict[str, Any]:
     return {"sets": sets, "scales": scales, "heights": heights}
 
 
+def _rehearse(H: HypothesisClass, budget: Budget) -> None:
+    """Meets the limits before any search, by an estimate of which sets are shattered: those
+    that lack so few patterns around their medians that other levels can supply them."""
+    halves = np.median(H.codes, axis=0) < H.codes
+
+    def estimate(points: Points, _: float) -> Answer:
+        shown = len(np.unique(_patterns(halves[:, points])))
+        return {"reach": 8 * shown >= 7 << len(points)}
+
+    _answers(H, estimate, budget)
+
+
 def _largest(sets: list[Answer], stop: int) -> Points:
     shattered = (answer["points"] for answer in sets if answer["reach"] > stop)
     return max(shattered, key=len, default=())
 
 
 def _answers(
-    H: HypothesisClass, answer: Callable[[Points, float], Answer], most_sets: int, budget: Budget
+    H: HypothesisClass, answer: Callable[[Points, float], Answer], budget: Budget
 ) -> list[Answer]:
     """`answer` is also given the least reach of the set's subsets, which bounds its own."""
     answers: list[Answer] = []
-    patterns = 0
+    value_counts = [len(np.unique(column)) for column in H.codes.T]
+    patterns = levels = 0
     reach: dict[Points, float] = {(): np.inf}
     while reach:
         candidates = []
-        for candidate in _extensions(reach, H.shape[1], budget):
-            candidates.append(candidate)
-            patterns += 1 << len(candidate[0])
-            if patterns > MAX_PATTERNS or len(answers) + len(candidates) > most_sets:
-                limit = (
-                    (MAX_PATTERNS, "patterns") if patterns > MAX_PATTERNS else (most_sets, "sets")
-                )
-                raise TooLargeError(
-                    f"the class shatters so many sets that the activity 'shatter' is past its "
-                    f"limit of {limit[0]:,} {limit[1]}"
-                )
+        for points, bound in _extensions(reach, H.shape[1], budget):
+            candidates.append((points, bound))
+            patterns += 1 << len(points)
+            _require(patterns, MAX_PATTERNS, "patterns")
+            if not H.is_binary:
+                levels += sum(value_counts[point] for point in points)
+                _require(levels, MAX_LEVELS, "levels to try")
+                _require(len(answers) + len(candidates), MAX_SETS_WITH_LEVELS, "sets")
         reach = {}
         for points, bound in candidates:
             budget.check()
@@ -82,6 +96,14 @@ def _answers(
             if answers[-1]["reach"]:
                 reach[points] = answers[-1]["reach"]
     return answers
+
+
+def _require(count: int, limit: int, unit: str) -> None:
+    if count > limit:
+        raise TooLargeError(
+            "the class shatters so many sets that the activity 'shatter' is past its "
+            f"limit of {limit:,} {unit}"
+        )
 
 
 def _extensions(
@@ -95,9 +117,9 @@ def _extensions(
                 yield points, bound
 
 
-def _patterns(above: Ints) -> Ints:
+def _patterns(above: Array) -> Ints:
     """Each row of sides as a binary number, first point first."""
-    return above @ (1 << np.arange(above.shape[1])[::-1])
+    return np.asarray(above @ (1 << np.arange(above.shape[1])[::-1]))
 
 
 def _binary_answer(H: HypothesisClass, points: Points) -> Answer:
@@ -173,12 +195,13 @@ class _Ruler:
         ):
             if reach > reaches[pattern]:
                 rows[pattern], reaches[pattern] = row, reach
+        texts = value_texts(*([self.values[0], level, self.values[-1]] for level in levels))
         return {
             "reach": min(reaches),
             "rows": rows,
             "reaches": reaches,
             "levels": [
-                {"text": short_value(level), "height": round(self.share(level - self.values[0]), 4)}
+                {"text": texts[level], "height": round(self.share(level - self.values[0]), 4)}
                 for level in levels
             ],
         }

@@ -28,9 +28,9 @@ class Board {
     this.onChoice = onChoice;
     this.chosen = [];
     this.heads = data.points.map((name) =>
-      html("th", { scope: "col", title: name }, html(onChoice ? "button" : "span", {}, name)));
+      html("th", { scope: "col" }, html(onChoice ? "button" : "span", {}, name)));
     this.rows = data.codes.map((codes, row) => html("tr", {},
-      html("th", { scope: "row", title: data.hypotheses[row] }, data.hypotheses[row]),
+      html("th", { scope: "row" }, html("div", {}, data.hypotheses[row])),
       ...codes.map((code) =>
         html("td", { style: `--fill:${data.fills[code]}` }, data.labels[code]))));
     this.body = html("tbody", {}, ...this.rows);

@@ -37,7 +37,7 @@
       ? `The dimension is still ${next.dimension}, so another prediction was better.`
       : `The dimension falls to ${next.dimension}.`;
     history.append(html("li", {},
-      `At ${data.points[position.point]} you said ${data.labels[label]}, and the answer is `
+      `At point ${data.points[position.point]} you said ${data.labels[label]}, and the answer is `
       + `${data.labels[reply.label]}. ${left}`));
     position = next;
     show();

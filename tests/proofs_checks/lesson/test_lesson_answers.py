@@ -166,6 +166,25 @@ def test_too_many_patterns_are_refused_with_a_cure(monkeypatch):
         lesson(dims.families.cube(4))
 
 
+@pytest.mark.parametrize("shape", [(200, 12), (100, 12), (40, 20)])
+def test_too_many_levels_are_refused_before_any_search(shape, monkeypatch):
+    monkeypatch.delattr(shattering, "_Ruler")
+    with pytest.raises(dims.TooLargeError, match="1,000,000 levels"):
+        lesson(np.random.default_rng(0).random(shape))
+
+
+def test_a_game_gets_shattering_only_on_request():
+    sections = re.findall('<section id="(.*?)"', lesson(dims.families.reserve_auctions(3, 3)))
+    assert sections == ["structure", "game"]
+    assert data_of(dims.families.reserve_auctions(2, 2), "shatter")["sets"]
+
+
+def test_scales_that_differ_never_look_alike():
+    rows = [[0, 0], [0, 0.99991234], [1.00003456, 0], [1.00003456, 0.99991234]]
+    scales = [scale["text"] for scale in data_of(rows, "shatter")["scales"]]
+    assert len(set(scales)) == len(scales)
+
+
 def test_the_command_writes_a_page_and_spares_its_input(tmp_path, capsys):
     source, out = tmp_path / "week3.csv", tmp_path / "page.html"
     source.write_text("a,b\n0,0\n1,0\n1,1\n")

@@ -110,4 +110,6 @@ def test_names_stay_text(visit):
     assert tab.locator("#shatter thead button").all_text_contents() == NAMES
     assert tab.locator("#shatter tbody th").all_text_contents() == NAMES
     assert ", ".join(NAMES) in press(tab, "#structure", *NAMES)
+    clipped = "cells => cells.filter(cell => cell.scrollWidth > cell.clientWidth).length"
+    assert tab.locator("th, th > *").evaluate_all(clipped) == 0
     assert tab.locator("main img, main b").count() == 0
