@@ -68,7 +68,7 @@ def candidates(
     ends = np.searchsorted(point, point, side="right")
     rows = before[ends[0]] if len(ends) else 0
     if rule.kind == "order":
-        above = first_above(counted, labels, rule)
+        above = _first_above(counted, labels, rule)
         low, high = before[1:] - point * rows, before[ends] - before[above]
         balance = np.minimum(low, high)
         balance[:-1][above[:-1] == above[1:]] = 0
@@ -92,7 +92,7 @@ def candidates(
     return Candidates(splits, np.minimum(count[below], count[above]), np.arange(len(above)))
 
 
-def first_above(counted: Tally, labels: Labels, rule: SplitRule) -> Ints:
+def _first_above(counted: Tally, labels: Labels, rule: SplitRule) -> Ints:
     """For each entry, the first that may lie above it in a split, or else the end of its point."""
     starts = counted.point * (len(labels) + 1)
     wanted = starts + rule.first_above(labels)[counted.code]

@@ -10,18 +10,19 @@ from typing import Any, Literal, TypeAlias, Unpack
 
 import numpy as np
 
-from dims import candidates, sequential, shattering
+from dims import sequential, shattering
+from dims.arrays import Ints
 from dims.errors import InputError
 from dims.exact import Number, as_scale, brief_number, format_number
 from dims.hypothesis_class import ClassLike, HypothesisClass, as_class
 from dims.result import Interrupted
 from dims.run import Budget, Method, Options, Run, Stopped
-from dims.splits import SplitRule, Splits
+from dims.splits import SplitRule
 from dims.witnesses import ShatteredSet, ShatteredTree
 
 Shattered: TypeAlias = ShatteredSet | ShatteredTree
 
-SURVEYED_SHARES = [Fraction(k, 8) for k in (0, 2, 4, 1)]  # of the widest difference
+SURVEYED_SHARES = [Fraction(k, 8) for k in (0, 2, 4, 1)]  # of the range of the values
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ def profile(
 ) -> Profile:
     """The fat or sfat dimension at all scales at once.
 
-    Each step's end is found by bisection over the differences between values at a point.
+    Each step's end is found by bisection over the differences between values.
 
     >>> profile([[0], [1], [2], [3]], "sfat")
     sfat = 2 for 0 < alpha <= 1
@@ -136,24 +137,19 @@ class _Staircase:
     def __init__(self, hypothesis_class: HypothesisClass, measure: str, budget: Budget) -> None:
         self._class, self._measure, self._budget = hypothesis_class, measure, budget
         self._kind = ShatteredSet if measure == "fat" else ShatteredTree
-        self._tally = candidates.tally(hypothesis_class.cells, len(hypothesis_class.labels))
         rows, points = hypothesis_class.shape
         most = min(rows.bit_length() - 1, points if measure == "fat" else rows)
         self._values = range(1, most + 1)
         self._reached = dict.fromkeys(self._values, Fraction(0))
         self._witnesses: dict[int, Shattered] = {0: self._kind(hypothesis_class)}
-        self._possible: dict[int, Fraction] = {}
-        if most > 0:
-            point, code, _ = self._tally
-            firsts = np.flatnonzero(np.diff(point, prepend=-1))
-            widest = Splits(point[firsts], code[firsts], np.maximum.reduceat(code, firsts))
-            self._possible = dict.fromkeys(self._values, self._gap(widest, np.max))
+        labels = hypothesis_class.labels
+        self._span = labels.number(-1) - labels.number(0) if most > 0 else Fraction(0)
+        self._possible = dict.fromkeys(self._values, self._span)
 
     def survey(self) -> None:
         """Greedy bounds at a few scales across the range, so that a short limit leaves a shape."""
-        widest = self._possible.get(1)
-        for share in SURVEYED_SHARES if widest else ():
-            alpha = self._difference_from(share * self._possible[1] or None)
+        for share in SURVEYED_SHARES if self._span else ():
+            alpha = self._difference_from(share * self._span or None)
             self._tighten(alpha, *self._bounds(alpha), "greedy")
 
     def bisect(self, method: Method) -> None:
@@ -193,7 +189,7 @@ class _Staircase:
     def _record(self, value: int, witness: Shattered) -> None:
         for smaller in reversed(self._values[:value]):
             witness = witness.shortened(smaller)
-            margin = self._gap(witness.splits, np.min)
+            margin = self._gap(witness.splits.below, witness.splits.above, np.min)
             if margin > self._reached[smaller]:
                 self._reached[smaller] = margin
                 self._witnesses[smaller] = self._kind(
@@ -201,19 +197,19 @@ class _Staircase:
                 )
 
     def _difference_from(self, alpha: Fraction | None) -> Fraction:
-        """The least difference at a point that is `alpha` or more (default: positive)."""
-        splits = candidates.candidates(self._tally, self._class.labels, SplitRule(alpha=alpha))[0]
-        return self._gap(splits, np.min)
+        """The least difference of two labels that is `alpha` or more (default: positive)."""
+        above = SplitRule(alpha=alpha).first_above(self._class.labels)
+        below = np.flatnonzero(above < len(above))
+        return self._gap(below, above[below], np.min)
 
     def _difference_before(self, alpha: Fraction) -> Fraction:
-        """The greatest difference at a point that is less than `alpha`."""
-        point, code, _ = self._tally
-        above = candidates.first_above(self._tally, self._class.labels, SplitRule(alpha=alpha))
-        return self._gap(Splits(point, code, code[above - 1]), np.max)
+        """The greatest difference of two labels that is less than `alpha`."""
+        above = self._class.labels.first_above(alpha)
+        return self._gap(np.arange(len(above)), above - 1, np.max)
 
-    def _gap(self, splits: Splits, extreme: Callable[..., Any]) -> Fraction:
+    def _gap(self, below: Ints, above: Ints, extreme: Callable[..., Any]) -> Fraction:
         labels = self._class.labels
-        gaps = labels.numerators[splits.above] - labels.numerators[splits.below]
+        gaps = labels.numerators[above] - labels.numerators[below]
         return Fraction(np.asarray(extreme(gaps)).item()) / labels.denominator
 
     def profile(self, stopped_by: str) -> Profile:

@@ -43,7 +43,8 @@ def kernel(function: F) -> F:
     root = user_folder or platformdirs.user_cache_dir("shatterkit")
     config.CACHE_DIR = str(Path(root, _helpers_digest(function.__module__)))  # type: ignore[attr-defined]
     try:
-        compiled._cache = _Cache(function)  # as `enable_caching` does with Numba's own class
+        # `enable_caching` does the same with Numba's own class.
+        compiled._cache = _Cache(function)  # type: ignore[no-untyped-call]
     except RuntimeError:
         pass  # nowhere is writable, so each process compiles anew
     finally:
@@ -82,15 +83,15 @@ class _Cache(caching.FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
-            return super().load_overload(sig, target_context)
+            return super().load_overload(sig, target_context)  # type: ignore[no-untyped-call]
         except (OSError, EOFError, pickle.UnpicklingError):
             with suppress(OSError):
-                self.flush()
+                self.flush()  # type: ignore[no-untyped-call]
             return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError, EOFError, pickle.UnpicklingError):
-            super().save_overload(sig, data)
+            super().save_overload(sig, data)  # type: ignore[no-untyped-call]
 
 
 class _CompileTimer(event.Listener):
