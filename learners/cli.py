@@ -156,10 +156,8 @@ def play(
             )
     except KeyboardInterrupt as stop:
         status = Status.BOUNDS_ONLY if budget.expired else Status.INTERRUPTED
-        cause, played = (
-            "the time limit" if budget.expired else "an interrupt",
-            getattr(stop, "result", None),
-        )
+        cause = "the time limit" if budget.expired else "an interrupt"
+        played = getattr(stop, "result", None)
         if not isinstance(played, learners.Transcript):
             notify(f"stopped by {cause}, before the end of the first round")
             if as_json:
@@ -182,6 +180,8 @@ class _Progress(Budget):
 
     def reach(self, played: int) -> None:
         self.played = played
+        if self.expired:  # the compiler can swallow an interrupt
+            raise KeyboardInterrupt
         self.check()
 
     @contextmanager

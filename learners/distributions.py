@@ -43,6 +43,10 @@ class Distribution:
     def _cumulative(self) -> Floats:
         return np.cumsum(self.masses)
 
+    def caps(self, sigma: float) -> Floats:
+        """The most mass that a sigma-smooth distribution can have at each point."""
+        return np.minimum(self.masses, sigma) / sigma
+
     def share_of(self, other: Distribution) -> float:
         """The largest sigma for which this distribution is sigma-smooth with respect to `other`."""
         if self.uniform and other.uniform:

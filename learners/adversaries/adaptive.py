@@ -67,7 +67,9 @@ class BestResponse(SmoothAdversary):
         if self.oracle.moves == "costs" and not self.sigma:
             return
         super().reset(rng)
-        self._caps = self.masses / self.sigma if self.sigma else np.ones(self.oracle.points)
+        self._caps = (
+            self.mu.caps(self.sigma) if self.mu and self.sigma else np.ones(self.oracle.points)
+        )
         self._least = np.zeros(1)
         if self.oracle.moves == "columns" and isinstance(self.oracle, Listed):
             self._least = self.oracle.columns(self.oracle.every_point()).min(axis=-1)

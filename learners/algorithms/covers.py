@@ -37,7 +37,7 @@ class HedgeOnCover(Smoothed, Hedge):
             self.members = _threshold_cover(self.mu, self.radius * self.sigma)
         else:
             table = require_table(self.oracle, self.name)
-            self.members = _greedy_cover(table, self.mu.masses / self.sigma, self.radius)
+            self.members = _greedy_cover(table, self.mu.caps(self.sigma), self.radius)
         return _Centres(self.oracle, self.members)
 
     def guarantee(self) -> Guarantee:
@@ -67,7 +67,7 @@ class _Centres(Listed):
 
 def _greedy_cover(table: Table, caps: Floats, radius: float) -> Ints:
     """In order, each row that is farther than `radius` from those chosen before it."""
-    if table.binary and radius < min(caps.min(), 1):
+    if table.binary and radius < caps.min():
         return np.arange(table.size)  # one point of difference is already too far
     rows = table.columns(table.every_point()[0]).T
     centres, waiting = [], np.arange(table.size)

@@ -141,7 +141,8 @@ class Auction(Entry):
     experiment = (
         "A seller prices four items at 1 or 2, for buyers whose additive values are 0, 1 or 2. "
         "Generalized FTPL plays with the fewest columns, with those of the best bound, and with "
-        "all 81. Uniform buyers have each value equally often. Skewed ones, chosen to set the "
+        "all 81. Uniform buyers have each value equally often, so all prices earn the same. "
+        "Skewed ones, chosen to set the "
         "structures apart, have the chances 0.2, 0.6, 0.2 for two items and 0.2, 0.1, 0.7 for the "
         "others. Regret and bounds are in units of revenue, whose range is 8. The theorem ranks "
         "the bounds, not the regrets, and at these T none is below the regret of random prices."

@@ -76,6 +76,14 @@ def test_blocks_and_best_response_are_smooth():
         assert 1 / 7 + 0.02 < np.bincount(game.x[:, 0]).max() / 20_000 <= 1 / 7 / 0.3 + 0.01
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_tiny_sigma_does_not_overflow():
+    smooth, free = (
+        L.play(L.HedgeOnCover(LINE, 1e-320), L.BestResponse(sigma), 5) for sigma in (1e-320, None)
+    )
+    assert smooth.regret == free.regret
+
+
 def test_best_response_ignores_a_column_that_is_bad_for_every_row():
     game = dims.Game([[9, 0, 1], [9, 1, 0]])
     assert L.play(L.FollowTheLeader(game), L.BestResponse(), 10).regret == [5]
