@@ -154,8 +154,8 @@ def _few_values(values: Array, width: int) -> Array | None:
 def _apply_float_rule(values: Array, columns: Array, printed: bool) -> Encoded:
     meant = floats.without_noise(values, columns)
     labels = Labels.of_numerators(*floats.exact_values(meant, printed))
-    merged = _count_merged(values, meant.distinct[meant.index], columns) if meant.moved else 0
-    return Encoded(meant.index.astype(code_type(len(labels)), order="C"), labels, merged)
+    merged = _count_merged(values, meant.distinct[meant.codes], columns) if meant.moved else 0
+    return Encoded(meant.codes.astype(code_type(len(labels)), order="C"), labels, merged)
 
 
 def _count_merged(values: Array, cleaned: Array, columns: Array) -> int:

@@ -130,7 +130,7 @@ def format_number(number: Fraction | int) -> str:
     >>> [format_number(Fraction(n, 12)) for n in (24, 3, 4)]
     ['2', '0.25', '1/3']
     """
-    if number.denominator > 1 and 10**6 % number.denominator == 0 and abs(number) < 10**6:
+    if number.denominator > 1 and 10**6 % number.denominator == 0 and -(10**6) < number < 10**6:
         return f"{float(number):.6f}".rstrip("0")
     # Decimal prints integers of any length, which str refuses to do.
     return f"{Decimal(int(number.numerator))}/{Decimal(int(number.denominator))}".removesuffix("/1")

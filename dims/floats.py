@@ -48,10 +48,10 @@ _TENS = np.array([float(f"1e{power}") for power in range(-200, 201)])
 
 
 class Meant(NamedTuple):
-    """The float64 that the cells are meant as: `distinct[index]`."""
+    """The float64 that the cells are meant as: `distinct[codes]`."""
 
     distinct: Floats
-    index: Ints
+    codes: Ints
     plain: Bools  # for each distinct float
     moved: bool = False
 
@@ -63,8 +63,8 @@ def without_noise(values: Array, columns: Array) -> Meant:
     meant = _as_they_are(values)
     if meant.plain.all():
         return meant
-    cells = meant.distinct[meant.index]
-    if _snap_columns(cells, ~meant.plain[meant.index], columns, values.dtype):
+    cells = meant.distinct[meant.codes]
+    if _snap_columns(cells, ~meant.plain[meant.codes], columns, values.dtype):
         return _as_they_are(cells)._replace(moved=True)
     return meant
 
@@ -72,7 +72,7 @@ def without_noise(values: Array, columns: Array) -> Meant:
 def as_meant(values: Array) -> Floats:
     """The floats of one column, without their noise."""
     meant = without_noise(values, np.zeros(len(values), np.int64))
-    return meant.distinct[meant.index]
+    return meant.distinct[meant.codes]
 
 
 def _as_they_are(values: Array) -> Meant:

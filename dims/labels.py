@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -91,6 +92,10 @@ class Labels:
         texts = tuple(self.texts[code - count] for code in codes[codes >= count])
         return Labels(self.numerators[codes[codes < count]], self.denominator, texts)
 
+    @cached_property
+    def _rounded_numerators(self) -> Floats:
+        return self.numerators.astype(np.float64)
+
     def first_above(self, gap: Fraction) -> Ints:
         """For each number, the code of the least that is `gap` or more above it (or the count)."""
         step: Fraction | int = gap * self.denominator
@@ -102,7 +107,7 @@ class Labels:
         # Comparing Python numbers is slow, so floats settle all but the near ties.
         first, unsure = np.zeros(len(numerators), np.int64), np.ones(len(numerators), np.bool_)
         with suppress(OverflowError, FloatingPointError), np.errstate(over="raise"):
-            rounded = numerators.astype(np.float64)
+            rounded = self._rounded_numerators
             targets = rounded + float(step)
             slack = (np.abs(rounded) + abs(float(step))) * 1e-14 + 1e-300
             first = np.searchsorted(rounded, targets - slack)

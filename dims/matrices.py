@@ -37,11 +37,14 @@ def as_matrix(
     printed: bool = False,
 ) -> Matrix:
     if isinstance(rows, Matrix):
-        if hypotheses is not None:
-            rows = rows._replace(hypotheses=_names(hypotheses, rows.cells.shape[0], "hypotheses"))
-        if points is not None:
-            rows = rows._replace(points=_names(points, rows.cells.shape[1], "points"))
-        return rows
+        count, width = rows.cells.shape
+        return Matrix(
+            rows.cells,
+            rows.labels,
+            rows.hypotheses if hypotheses is None else _names(hypotheses, count, "hypotheses"),
+            rows.points if points is None else _names(points, width, "points"),
+            rows.merged_values,
+        )
     if is_instance(rows, "pandas", "DataFrame"):
         if rows.columns[:1].tolist() == ["Unnamed: 0"]:  # an index that was saved and read again
             rows = rows.set_index("Unnamed: 0")

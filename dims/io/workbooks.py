@@ -50,7 +50,8 @@ def sheet_rows(data: bytes, sheet: str | None) -> tuple[list[Row], list[str]]:
     first_line = (tables[0].start or (0, 0))[0] + 1
     cells: list[Any] = tables[0].to_python(preserve_errors=True)
     notes = [f"sheet {tables[0].name!r}"] * (len(used) > 1)
-    return [Row(i, list(map(_as_text, row))) for i, row in enumerate(cells, first_line)], notes
+    filled = ((i, row) for i, row in enumerate(cells, first_line) if row.count("") < len(row))
+    return [Row(i, list(map(_as_text, row))) for i, row in filled], notes
 
 
 def _as_text(value: Any) -> str:

@@ -1,88 +1,31 @@
-"""The `shatterkit` command: it mounts every command, and turns errors into exit codes."""
+"""The `shatterkit` command."""
 
-import importlib
-import importlib.metadata
-import io
+from __future__ import annotations
+
+import _thread
+import signal
 import sys
-import traceback
+import threading
 from collections.abc import Sequence
-from functools import cache
-from typing import Annotated
-
-import typer
-
-from dims import compiling
-from dims.cli.common import Status, notify, print_lines
-from dims.errors import InputError
-
-COMMAND_MODULES = (
-    "dims.cli.overview",
-    "dims.cli.measures",
-    "dims.cli.structure",
-    "dims.cli.classes",
-    "proofs_checks.cli.verify",
-    "proofs_checks.cli.claims",
-    "learners.cli",
-    "proofs_checks.cli.reproduce",
-    "proofs_checks.cli.lesson",
-)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command (default: the process's own arguments), and return its exit code."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    compiling.listeners.append(_announce_compiling)
+    usual_hook = sys.unraisablehook
+
+    def resend_interrupt(unraisable: sys.UnraisableHookArgs) -> None:
+        # Python drops a Ctrl-C that arrives inside a callback, such as those of the compiler.
+        if unraisable.exc_type is KeyboardInterrupt:
+            threading.Timer(0.01, _thread.interrupt_main).start()
+        else:
+            usual_hook(unraisable)
+
+    sys.unraisablehook = resend_interrupt
     try:
-        typer.main.get_command(build_app()).main(arguments, prog_name="shatterkit")
-    except SystemExit as finished:
-        return int(finished.code or 0)
+        from proofs_checks.cli.root import run  # here, so that Ctrl-C is caught while it loads
+
+        return run(arguments)
     except KeyboardInterrupt:
-        return Status.INTERRUPTED
-    except InputError as error:
-        return _refuse(str(error))
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        return _refuse(f"{place}{error.strerror or error}")
-    except MemoryError:
-        return _refuse("there is not enough memory for this input")
-    except Exception:
-        traceback.print_exc()  # Python's own exit code, 1, would read as a violated claim
-        return Status.BUG
+        return 128 + signal.SIGINT
     finally:
-        compiling.listeners.remove(_announce_compiling)
-    return Status.ANSWERED
-
-
-def build_app() -> typer.Typer:
-    app = typer.Typer(add_completion=False, no_args_is_help=True)
-    app.callback()(_about)
-    for module in COMMAND_MODULES:
-        app.add_typer(importlib.import_module(module).app)
-    return app
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print_lines([f"shatterkit {importlib.metadata.version('shatterkit')}"])
-        raise typer.Exit
-
-
-def _about(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
-) -> None:
-    """Check learning theory by computation: dimensions, d-structures, claims and learners."""
-
-
-def _refuse(message: str) -> Status:
-    first, *rest = message.split("\n")
-    for line in (f"error: {first}", *rest):
-        notify(line)
-    return Status.BAD_INPUT
-
-
-@cache
-def _announce_compiling() -> None:
-    notify("compiling this search for your machine, which happens only once")
+        sys.unraisablehook = usual_hook

@@ -55,6 +55,34 @@ main(["dims", "warmuth", "--only", "vc,star", "--time-limit", "0.5"])
     assert done.stdout.split().count("loaded") == 2
 
 
+@posix
+@pytest.mark.parametrize(
+    "setup",
+    [
+        # Python drops what a finaliser raises, as it does for the compiler's callbacks.
+        "from proofs_checks.cli import root\n"
+        "class Dropped:\n"
+        "    def __del__(self): raise KeyboardInterrupt\n"
+        "def run(_):\n"
+        "    Dropped()\n"
+        "    for _ in range(1000): time.sleep(0.01)\n"
+        "root.run = run",
+        "def interrupt(event, arguments):\n"
+        "    if event == 'import' and arguments[0] == 'numpy': raise KeyboardInterrupt\n"
+        "sys.addaudithook(interrupt)",
+    ],
+    ids=["in a callback", "during imports"],
+)
+def test_ctrl_c_is_never_lost_and_shows_no_traceback(setup):
+    script = f"import sys, time\n{setup}\nfrom proofs_checks.cli import main\nsys.exit(main([]))"
+    done = subprocess.run(
+        [sys.executable, "-c", script],
+        capture_output=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    assert (done.returncode, done.stderr) == (130, b"")
+
+
 def test_redirected_input_is_not_overwritten(tmp_path):
     (path := tmp_path / "c.csv").write_text("a\n0\n")
     with path.open() as source:
