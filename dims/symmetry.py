@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -14,12 +15,14 @@ from dims.equal_rows import dense_groups
 # BLISS cannot be paused, so it gets no matrix on which it could outlast a time limit by much.
 MAX_CELLS = 600_000
 MAX_COLUMNS = 1_024
+WORST_SLOWDOWN = 10  # of one call against `expected_seconds`
 REFINEMENTS = 8
 
 
-def affordable(rows: int, columns: int) -> bool:
-    """Whether a matrix of this shape is small enough for `Symmetries`."""
-    return rows * columns <= MAX_CELLS and columns <= MAX_COLUMNS
+def affordable(rows: int, columns: int, seconds: float = math.inf) -> bool:
+    """Whether a matrix of this shape is small enough for `Symmetries`, with `seconds` left."""
+    in_time = WORST_SLOWDOWN * expected_seconds(rows, columns) <= seconds
+    return in_time and rows * columns <= MAX_CELLS and columns <= MAX_COLUMNS
 
 
 def expected_seconds(rows: int, columns: int) -> float:
@@ -111,12 +114,9 @@ def _told_apart(edges: Ints, colours: Ints, columns: int) -> bool:
         if len(distinct) == count:
             break
         count = len(distinct)
-        own, shown = rng.integers(1 << 30, size=(2, count))[:, colours].astype(
-            float
-        )  # sums exactly
-        around = np.bincount(tails, shown[heads], len(own)) + np.bincount(
-            heads, shown[tails], len(own)
-        )
+        own, shown = rng.integers(1 << 30, size=(2, count))[:, colours]  # floats sum these exactly
+        around = np.bincount(tails, shown[heads], len(own))
+        around += np.bincount(heads, shown[tails], len(own))
         colours = (own + around).astype(np.int64)
         if len(np.unique(colours[:columns])) == columns:
             return True

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias, Unpack
+from typing import Any, NamedTuple, TypeAlias, Unpack
 
 import numpy as np
 
+from dims.arrays import Ints
 from dims.hypothesis_class import ClassLike, HypothesisClass, as_class, counted
 from dims.labels import Label
 from dims.result import Result, json_name
-from dims.run import Options, Run
+from dims.run import Options, Run, Stopped
+from dims.structure import sparse, tiny
 from dims.structure.table import Table
 from dims.structure.teacher import Teacher
-from dims.structure.witness import SHOWN_LINES, listed
+from dims.structure.witness import SHOWN_LINES, SHOWN_NAMES, listed
 
 Sets: TypeAlias = Mapping[int, tuple[int, ...]]  # from the position of a row to those of its points
 Examples: TypeAlias = dict[Hashable, dict[Hashable, Label]]
+
+MOST_LISTED_POINTS = 1_000_000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -46,27 +50,36 @@ class _Teaching:
 
     def _line(self, row: int, columns: tuple[int, ...]) -> str:
         text = self.hypothesis_class.labels.text
-        shown = listed([f"{point} = {text(code)}" for point, code in self._labelled(row, columns)])
+        first = [f"{x} = {text(code)}" for x, code in self._labelled(row, columns[:SHOWN_NAMES])]
+        shown = listed([*first, *columns[SHOWN_NAMES:]])  # the others are only counted
         return f"hypothesis {self.hypothesis_class.hypotheses[row]}: {shown}"
 
     def _json(self, sets: Sets) -> list[dict[str, Any]]:
-        names, text = self.hypothesis_class.hypotheses, self.hypothesis_class.labels.text
-        labelled = {row: self._labelled(row, columns) for row, columns in sets.items()}
+        names = self.hypothesis_class.hypotheses
+        # A row that a limit left with every point gets null: listed, that is the whole matrix.
+        brief = sum(map(len, sets.values())) > MOST_LISTED_POINTS
         return [
-            {
-                "hypothesis": json_name(names[row]),
-                "points": [json_name(point) for point, _ in examples],
-                "labels": [text(code) for _, code in examples],
-            }
-            for row, examples in labelled.items()
+            {"hypothesis": json_name(names[row]), "points": None, "labels": None}
+            if brief and len(columns) == self.hypothesis_class.shape[1]
+            else self._entry(row, columns)
+            for row, columns in sets.items()
         ]
+
+    def _entry(self, row: int, columns: tuple[int, ...]) -> dict[str, Any]:
+        examples, text = self._labelled(row, columns), self.hypothesis_class.labels.text
+        return {
+            "hypothesis": json_name(self.hypothesis_class.hypotheses[row]),
+            "points": [json_name(point) for point, _ in examples],
+            "labels": [text(code) for _, code in examples],
+        }
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class TeachingSets(_Teaching):
     """For each row, points on which it differs from every other row.
 
-    Each set is a smallest one, unless a limit or method "greedy" cut the work short.
+    Each set is a smallest one, unless a limit or method "greedy" cut the work short, or the
+    class is sparse and too large for the search.
     """
 
     sets: tuple[tuple[int, ...], ...]  # positions, row by row
@@ -117,7 +130,7 @@ class TeachingPlan(_Teaching):
     def lines(self) -> list[str]:
         lines = [f"teaching plan in {counted(len(self.rounds), 'round')}:"]
         for number, sets in enumerate(self.rounds[:SHOWN_LINES], 1):
-            row, columns = next(iter(sets.items()))
+            row, columns = max(sets.items(), key=lambda taught: len(taught[1]))
             others = f" (and {len(sets) - 1:,} more)" * (len(sets) > 1)
             size = counted(len(columns), "point")
             lines.append(f"round {number}, {size}: {self._line(row, columns)}{others}")
@@ -146,18 +159,7 @@ def teaching(hypothesis_class: ClassLike, **options: Unpack[Options]) -> Result[
     points = tuple(range(rows.shape[1])) if count > 1 else ()
     lower, upper = (0, len(points)) if count else (-1, -1)
     run.start("teaching", rows, lower, upper, TeachingSets(rows, (points,) * count))
-
-    def engine() -> None:
-        teacher = Teacher(Table(rows, run.check), run)
-        try:
-            teacher.guess()
-            teacher.settle(len(points))
-        finally:
-            run.witness = TeachingSets(rows, teacher.teaching_sets(teacher.rivals))
-            run.at_most(int(teacher.bounds.upper.max()))
-            run.at_least(int(teacher.bounds.lower.max()))
-
-    return run.solve(engine)
+    return run.solve(lambda: _engines(run).teach(run))
 
 
 def recursive_teaching(
@@ -178,11 +180,46 @@ def recursive_teaching(
     upper = min(len(rows).bit_length() - 1, rows.shape[1])
     lone_row: tuple[Sets, ...] = ({0: ()},) if len(rows) == 1 else ()
     run.start("recursive_teaching", rows, min(upper, 0), upper, TeachingPlan(rows, lone_row))
-    return run.solve(lambda: _plan(run))
+    return run.solve(lambda: _engines(run).plan(run))
+
+
+class _Engines(NamedTuple):
+    teach: Callable[[Run[TeachingSets]], None]
+    plan: Callable[[Run[TeachingPlan]], None]
+
+
+def _engines(run: Run[Any]) -> _Engines:
+    run.check()
+    run.at_least(1)  # fewer than two rows are settled from the start
+    rows = run.hypothesis_class
+    if tiny.suits(rows, run):
+        return _Engines(_teach_tiny, _plan_tiny)
+    if sparse.is_large(rows, len(_columns(rows))):
+        return _Engines(_teach_sparse, _plan_sparse)
+    return _Engines(_teach, _plan)
+
+
+def _columns(rows: HypothesisClass) -> Ints:
+    return sparse.useful_columns(rows, np.arange(rows.shape[1]))
+
+
+def _teacher(run: Run[Any]) -> Teacher:
+    return Teacher(Table(run.hypothesis_class, run.check, _columns(run.hypothesis_class)), run)
+
+
+def _teach(run: Run[TeachingSets]) -> None:
+    teacher = _teacher(run)
+    try:
+        teacher.guess()
+        teacher.settle(run.upper)
+    finally:
+        run.witness = TeachingSets(run.hypothesis_class, teacher.teaching_sets(teacher.rivals))
+        run.at_most(int(teacher.bounds.upper.max()))
+        run.at_least(int(teacher.bounds.lower.max()))
 
 
 def _plan(run: Run[TeachingPlan]) -> None:
-    teacher = Teacher(Table(run.hypothesis_class, run.check), run)
+    teacher = _teacher(run)
     lower, upper, _ = teacher.bounds
     rounds: list[Sets] = []
     left, size, largest = teacher.rivals, 1, 0
@@ -206,3 +243,49 @@ def _plan(run: Run[TeachingPlan]) -> None:
         rounds += [{row: ()} for row in left.tolist()]
     finally:
         run.witness = TeachingPlan(run.hypothesis_class, tuple(rounds))
+
+
+def _teach_tiny(run: Run[TeachingSets]) -> None:
+    sets = tiny.teaching_sets(run.hypothesis_class.codes)
+    run.witness = TeachingSets(run.hypothesis_class, tuple(sets))
+    run.lower = run.upper = max(map(len, sets))
+
+
+def _plan_tiny(run: Run[TeachingPlan]) -> None:
+    codes, rounds, largest = run.hypothesis_class.codes, [], 0
+    left = list(range(len(codes)))
+    while left:
+        sets = dict(zip(left, tiny.teaching_sets(codes[left]), strict=True))
+        size = min(map(len, sets.values()))
+        rounds.append({row: points for row, points in sets.items() if len(points) == size})
+        left, largest = [row for row in left if row not in rounds[-1]], max(largest, size)
+    run.witness = TeachingPlan(run.hypothesis_class, tuple(rounds))
+    run.lower = run.upper = largest
+
+
+def _teach_sparse(run: Run[TeachingSets]) -> None:
+    from dims.structure.sparse_teacher import SparseTeacher
+
+    sets = list(run.witness.sets)
+    try:
+        teacher = SparseTeacher(run.hypothesis_class, run.check)
+        for row, (lower, points) in enumerate(teacher.teaching_sets()):
+            sets[row] = points
+            run.at_least(lower)
+    finally:
+        run.witness = TeachingSets(run.hypothesis_class, tuple(sets))
+        run.at_most(max(map(len, sets)))
+    raise Stopped(sparse.BOUNDS_ONLY)
+
+
+def _plan_sparse(run: Run[TeachingPlan]) -> None:
+    from dims.structure.sparse_teacher import SparseTeacher
+
+    teacher = SparseTeacher(run.hypothesis_class, run.check)
+    run.at_least(teacher.least)
+    rounds = tuple(teacher.rounds())
+    largest = max(len(points) for sets in rounds for points in sets.values())
+    if largest <= run.upper:
+        run.witness = TeachingPlan(run.hypothesis_class, rounds)
+        run.at_most(largest)
+    raise Stopped(sparse.BOUNDS_ONLY)

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+import numba
 import numpy as np
 
 from dims.arrays import Array, Bools, Ints
@@ -25,6 +26,8 @@ BLOCK = 16  # sets that are tested side by side; each list has this much room af
 FEW_SETS = 8  # a shorter list is filled again from the cells
 PRICE_STEPS, PRICE_WORK = 24, 50_000_000  # the most that a node spends on its prices
 _BLOCKED = 1 << 30
+# A helper is compiled once more inside each of its callers, so thin layers are pasted in as source.
+_pasted = numba.njit(inline="always")
 
 CURSOR = np.dtype(
     [
@@ -151,7 +154,7 @@ def _filter(before: Ints, after: Ints, holding: Ints, bit: int) -> int:
     return kept
 
 
-@helper
+@_pasted
 def _open(columns: Columns, stack: Stack, cursor: Any) -> bool:
     """List the branches of a new node. True if its columns already separate the rows."""
     level, left = cursor.level, cursor.size - cursor.level
@@ -183,7 +186,7 @@ def _open(columns: Columns, stack: Stack, cursor: Any) -> bool:
     return False
 
 
-@helper
+@_pasted
 def _update_cells(columns: Columns, stack: Stack, cursor: Any) -> None:
     for level in range(cursor.refined, cursor.level):
         stack.active[level + 1], _, stack.largest[level + 1] = refine(
@@ -235,7 +238,7 @@ def _drop_lopsided(columns: Columns, stack: Stack, cursor: Any) -> None:
                 cursor.work += 10 + 2 * len(cell)
 
 
-@helper
+@_pasted
 def _price(stack: Stack, cursor: Any) -> None:
     """Lagrangian bound, from the parent's prices. It disallows every column if the node fails."""
     level = cursor.level
@@ -345,7 +348,7 @@ def _rate_branches(stack: Stack, cursor: Any) -> None:
             cursor.work += 10 + count // 8
 
 
-@helper
+@_pasted
 def _one_more_suffices(stack: Stack, cursor: Any, holding: Ints, bit: int) -> bool:
     """Whether one allowed column lies in all the sets that lack this bit of `holding`."""
     level = cursor.level

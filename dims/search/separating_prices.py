@@ -11,13 +11,13 @@ import numpy as np
 
 from dims.arrays import Ints
 from dims.search.bits import lowest_bit, popcount
-from dims.search.jit import helper, kernel
+from dims.search.jit import helper
 
 ONE = 1 << 24
 STRIDE = 1.8  # a step goes this many times as far as would take the bound half a column past `left`
 
 
-@kernel
+@helper
 def raise_prices(
     sets: Ints, prices: Ints, allowed: Ints, left: int, steps: int, load: Ints, slope: Ints
 ) -> int:

@@ -12,14 +12,14 @@ from dims.arrays import Ints
 from dims.errors import InputError
 from dims.exact import brief_number, format_number
 from dims.hypothesis_class import HypothesisClass
-from dims.structure.hashes import RowHashes
-from dims.structure.witness import Pair, arity_and_gap, column_codes, equal_pair
+from dims.structure.witness import Pair, arities_and_gaps
 
 
-def collision(game: HypothesisClass, columns: Ints, check: Callable[[], None]) -> Pair | None:
+def collision(game: HypothesisClass, columns: Ints) -> Pair | None:
     """Two distinct rows that agree on the columns."""
-    codes = column_codes(game, columns)
-    return equal_pair(codes, RowHashes(list(codes), len(game), check).values)
+    first, group = game.cells.select(points=columns).equal_rows(len(game.labels))
+    twins = np.flatnonzero(first[group] != np.arange(len(game)))
+    return (int(first[group[twins[0]]]), int(twins[0])) if len(twins) else None
 
 
 class GapColumns:
@@ -29,9 +29,9 @@ class GapColumns:
         game.require_numeric("a gap")
         self._game, self._check = game, check
         shapes = []
-        for codes in column_codes(game, np.arange(game.shape[1])):
+        for shape in arities_and_gaps(game, np.arange(game.shape[1])):
             check()
-            shapes.append(arity_and_gap(game, codes))
+            shapes.append(shape)
         self.gaps = sorted({gap for _, gap in shapes if gap})
         ranks = {gap: rank for rank, gap in enumerate(self.gaps)}
         self.arity = np.array([arity for arity, _ in shapes], np.int64)
@@ -45,7 +45,8 @@ class GapColumns:
         """For how many of `gaps`, from the least, those columns form a structure."""
 
         def fails(rank: int) -> bool:
-            return collision(self._game, self.select(rank, kappa), self._check) is not None
+            self._check()
+            return collision(self._game, self.select(rank, kappa)) is not None
 
         return bisect_left(range(len(self.gaps)), True, key=fails)
 
@@ -54,7 +55,7 @@ class GapColumns:
         if min_gap < 0:
             raise InputError(f"min_gap must be 0 or more, not {format_number(min_gap)}")
         columns = self.select(bisect_left(self.gaps, min_gap))
-        if pair := collision(self._game, columns, self._check):
+        if pair := collision(self._game, columns):
             first, second = (self._game.hypotheses[row] for row in pair)
             raise InputError(
                 f"no column with a gap of {brief_number(min_gap)} or more separates rows {first!r} "

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable, Sequence
+from hashlib import shake_128
 
 import numpy as np
 
@@ -16,18 +16,24 @@ class RowHashes:
     def __init__(self, columns: Sequence[Array], height: int, check: Callable[[], None]) -> None:
         self._columns = columns
         self._check = check
+        self._factors = factors(len(columns))
         self.values = np.zeros(height, np.int64)
         for index in range(len(columns)):
             self.values += self._term(index)
 
     def _term(self, index: int) -> Ints:
         self._check()
-        digest = hashlib.blake2b(index.to_bytes(8), digest_size=8).digest()
-        factor = np.int64(int.from_bytes(digest, signed=True) | 1)
-        return factor * self._columns[index].astype(np.int64)
+        term: Ints = self._factors[index] * self._columns[index].astype(np.int64)
+        return term
 
     def without(self, index: int) -> Ints:
         return self.values - self._term(index)
+
+
+def factors(count: int) -> Ints:
+    """Odd numbers that look random, and are the same on every run."""
+    odd: Ints = np.frombuffer(shake_128().digest(8 * count), "<i8") | 1
+    return odd
 
 
 def repeated(hashes: Ints) -> Ints:

@@ -69,7 +69,7 @@ def separates(hypothesis_class: ClassLike, points: Iterable[Hashable]) -> Separa
     """
     game = as_class(hypothesis_class)
     columns = np.unique(game.point_indices(points))
-    return Separation(game, tuple(columns.tolist()), collision(game, columns, lambda: None))
+    return Separation(game, tuple(columns.tolist()), collision(game, columns))
 
 
 @dataclass(frozen=True, repr=False, eq=False)

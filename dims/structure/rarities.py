@@ -8,6 +8,7 @@ import numpy as np
 
 from dims.arrays import Ints
 from dims.structure.differences import pack, smallest_first
+from dims.structure.sparse import supply_bound
 from dims.structure.table import CELLS_PER_BLOCK, Partition, Table
 
 RARE_SHARE = 0.25  # of the columns, for a row's rare entries to be few
@@ -28,13 +29,7 @@ class Rarities:
             self._count[column] = table.height - counts[value]
 
     def bound(self) -> int:
-        """A lower bound from the number of rare entries that a structure needs.
-
-        At most one row has none in it, and at most arity - 1 rows for each column have one there
-        and nowhere else. All the other rows take two or more.
-        """
-        supply = np.sort(self._count + self._table.arity - 1)[::-1].cumsum()
-        return int(np.searchsorted(supply, 2 * (self._table.height - 1))) + 1
+        return supply_bound(self._count, self._table.arity, self._table.height)
 
     @cached_property
     def by_row(self) -> Ints:

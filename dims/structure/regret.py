@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from dims.errors import InputError
-from dims.exact import brief_number, format_number
+from dims.exact import Number, as_fraction, brief_number, format_number
 
 
 @dataclass(frozen=True)
@@ -49,20 +49,21 @@ class RegretBound:
         """At the best B, the bound is this times the square root of T."""
         return root(self.squared_coefficient)
 
-    def noise_width(self, rounds: int) -> float:
+    def noise_width(self, rounds: Number) -> float:
         """The best B."""
-        _require_rounds(rounds)
-        return root(2 * rounds * self._instability / self.column_range) if self.delta else 0.0
+        horizon = _horizon(rounds)
+        return root(2 * horizon * self._instability / self.column_range) if self.delta else 0.0
 
-    def at(self, rounds: int, noise_width: float | None = None) -> float:
+    def at(self, rounds: Number, noise_width: Number | None = None) -> float:
         """The bound over this many rounds, at the best B or at the given one."""
-        _require_rounds(rounds)
+        horizon = _horizon(rounds)
         if noise_width is None or not self.delta:
-            return root(self.squared_coefficient * rounds)
-        if not 0 < noise_width < math.inf:
+            return root(self.squared_coefficient * horizon)
+        width = as_fraction(noise_width, "the noise width")
+        if width <= 0:
             raise InputError(f"the noise width must be positive, not {noise_width!r}")
-        width = Fraction(noise_width)
-        return self.d * float(self.column_range * width / 2 + rounds * self._instability / width)
+        bound = self.d * (self.column_range * width / 2 + horizon * self._instability / width)
+        return root(bound**2)
 
     def lines(self) -> list[str]:
         if self.delta is None:
@@ -92,6 +93,8 @@ def root(square: Fraction) -> float:
     return float((Decimal(square.numerator) / square.denominator).sqrt())  # no overflow on the way
 
 
-def _require_rounds(rounds: int) -> None:
-    if not rounds >= 0:
+def _horizon(rounds: Number) -> Fraction:
+    horizon = as_fraction(rounds, "the number of rounds")
+    if horizon < 0:
         raise InputError(f"the number of rounds must be 0 or more, not {rounds!r}")
+    return horizon

@@ -12,6 +12,7 @@ from dims.exact import Number, as_fraction
 from dims.hypothesis_class import ClassLike, HypothesisClass, as_class
 from dims.result import Result
 from dims.run import Budget, Options, Run
+from dims.structure import sparse, tiny
 from dims.structure.gap_columns import GapColumns
 from dims.structure.goal import Goal
 from dims.structure.schedule import minimise
@@ -71,6 +72,15 @@ def minimise_among(
     lower: int = 0,
 ) -> None:
     """Choose among columns that form a structure. `record` gets each better bound and choice."""
+    budget.check()
+    if tiny.suits(game, budget):
+        best = among[list(tiny.structure(game.cells.block(points=among)))]
+        record(len(best), tuple(best.tolist()))
+        return
+    among = sparse.useful_columns(game, among)
+    if sparse.is_large(game, len(among)):
+        sparse.bound(game, among, budget.check, record)
+        return
     table = Table(game, budget.check, among)
 
     def on_change(goal: Goal) -> None:

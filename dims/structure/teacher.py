@@ -63,9 +63,14 @@ class Teacher:
     def teaching_sets(self, rows: Ints) -> tuple[tuple[int, ...], ...]:
         """The best sets so far, as positions in the class."""
         order = self._table.positions.argsort()
-        flags = unpack(self.bounds.best[rows], self._table.width)[:, order]
-        points = iter(self._table.positions[order][flags.nonzero()[1]].tolist())
-        return tuple(tuple(islice(points, size)) for size in flags.sum(axis=1).tolist())
+        positions, sizes = self._table.positions[order], self.bounds.upper[rows]
+        everything = tuple(positions.tolist())  # shared, or a limit would list the whole matrix
+        flags = unpack(self.bounds.best[rows[sizes < len(order)]], len(order))[:, order]
+        points = iter(positions[flags.nonzero()[1]].tolist())
+        return tuple(
+            tuple(islice(points, size)) if size < len(order) else everything
+            for size in sizes.tolist()
+        )
 
     def guess(self) -> None:
         """Give every row a small set quickly: the search's first dive, which is greedy."""

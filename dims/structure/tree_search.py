@@ -227,7 +227,8 @@ class TreeSearch:
         """Spend about this much work on splitting the dearest subtrees by their symmetries."""
         if self._table is None or not symmetry.affordable(self._table.height, self._width):
             return
-        price = 1e9 * symmetry.expected_seconds(self._table.height, self._width)
+        shape = self._table.height, self._width
+        price = 1e9 * symmetry.expected_seconds(*shape)
         worthwhile = SYMMETRY_PAYOFF * price if len(self._subtrees) > 1 else WORK_BEFORE_SYMMETRY
         costs: dict[tuple[int, ...], float] = {}
         for _ in range(int(work / price)):
@@ -237,6 +238,8 @@ class TreeSearch:
                     costs[tree.chosen] = self._probe(tree, size, PROBES // 6, 1e30)[0]
             dearest = max(hopeful, key=lambda tree: costs[tree.chosen], default=None)
             if dearest is None or costs[dearest.chosen] < worthwhile:
+                return
+            if not symmetry.affordable(*shape, self._goal.budget.remaining):
                 return
             worthwhile = SYMMETRY_PAYOFF * price
             parts = self._by_orbits(dearest)

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from dims.arrays import Array, Ints
+from dims.cells import SparseCells
 from dims.exact import brief_number, format_number
 from dims.game import Game
 from dims.hypothesis_class import HypothesisClass, counted
 from dims.result import json_name
+from dims.structure import sparse
 from dims.structure.hashes import RowHashes, repeated
 from dims.structure.regret import RegretBound
 
@@ -31,25 +33,42 @@ def listed(names: Sequence[Hashable], shown: int = SHOWN_NAMES) -> str:
     return ", ".join(map(str, names[:shown])) + more if len(names) else "none"
 
 
-def column_codes(hypothesis_class: HypothesisClass, columns: Iterable[int]) -> Array:
+def column_codes(hypothesis_class: HypothesisClass, columns: Ints) -> Array:
     """The codes of these columns, one column a row."""
-    return np.ascontiguousarray(hypothesis_class.cells.block(points=np.array(columns, np.int64)).T)
+    return np.ascontiguousarray(hypothesis_class.cells.block(points=columns).T)
 
 
-def arity_and_gap(hypothesis_class: HypothesisClass, codes: Array) -> tuple[int, Fraction | None]:
-    """The number of distinct values in a numeric column, and the least gap between two."""
-    labels = hypothesis_class.labels
-    used = np.flatnonzero(np.bincount(codes)) if len(labels) <= len(codes) else np.unique(codes)
-    gaps = np.diff(labels.numerators[used])
-    return len(used), Fraction(gaps.item(gaps.argmin()), labels.denominator) if len(gaps) else None
+def arities_and_gaps(game: HypothesisClass, columns: Ints) -> Iterator[tuple[int, Fraction | None]]:
+    """For each numeric column, the number of its distinct values and the least gap between two."""
+    labels = game.labels
+
+    @lru_cache(maxsize=16)
+    def shape(used: bytes) -> tuple[int, Fraction | None]:
+        gaps = np.diff(labels.numerators[np.frombuffer(used, np.int64)])
+        least = Fraction(gaps.item(gaps.argmin()), labels.denominator) if len(gaps) else None
+        return len(gaps) + 1, least
+
+    return (shape(used.astype(np.int64).tobytes()) for used in _used_codes(game, columns))
 
 
-def equal_pair(codes: Array, hashes: Ints, ignored: int | None = None) -> Pair | None:
-    """Two rows with equal hashes that do agree on every row of `codes`, but for one `ignored`."""
+def _used_codes(game: HypothesisClass, columns: Ints) -> Iterator[Array]:
+    if isinstance(game.cells, SparseCells):
+        matrix = sparse.entries(game, columns)
+        for span in sparse.spans(matrix, lambda: None):
+            usual = [0] * (span.stop - span.start < len(game))
+            yield game.cells.background + np.array(sorted({*matrix.data[span].tolist(), *usual}))
+    else:
+        few = len(game.labels) <= len(game)
+        for codes in column_codes(game, columns):
+            yield np.flatnonzero(np.bincount(codes)) if few else np.unique(codes)
+
+
+def _equal_pair(codes: Array, hashes: Ints, ignored: int) -> Pair | None:
+    """Two rows with equal hashes that do agree on every row of `codes` but one."""
     for value in repeated(hashes):
         first: dict[bytes, int] = {}
         for row in np.flatnonzero(hashes == value):
-            pattern = codes[:, row] if ignored is None else np.delete(codes[:, row], ignored)
+            pattern = np.delete(codes[:, row], ignored)
             if (twin := first.setdefault(pattern.tobytes(), int(row))) != row:
                 return twin, int(row)
     return None
@@ -106,15 +125,11 @@ class Structure(_Columns):
     min_gap: Fraction | None = None
 
     @cached_property
-    def _codes(self) -> Array:
-        return column_codes(self.hypothesis_class, self.columns)
-
-    @cached_property
     def regret(self) -> RegretBound | None:
         game = self.hypothesis_class
         if not game.labels.numeric or not len(game.labels):
             return None
-        shapes = [arity_and_gap(game, codes) for codes in self._codes]
+        shapes = list(arities_and_gaps(game, np.array(self.columns, np.int64)))
         kappa = max((arity for arity, _ in shapes), default=1)
         delta = min((gap for _, gap in shapes if gap), default=None)
         return RegretBound(self.d, kappa, delta, loss_range(game), loss_range(game))
@@ -122,8 +137,12 @@ class Structure(_Columns):
     @cached_property
     def private_rows(self) -> tuple[Pair | None, ...]:
         """For each column, two rows that only it separates; None if the others do without it."""
-        hashes = RowHashes(list(self._codes), len(self.hypothesis_class), lambda: None)
-        return tuple(equal_pair(self._codes, hashes.without(i), i) for i in range(self.d))
+        game, columns = self.hypothesis_class, np.array(self.columns, np.int64)
+        if game.is_sparse and self.d:
+            return tuple(sparse.private_rows(sparse.entries(game, columns)))
+        codes = column_codes(game, columns)
+        hashes = RowHashes(list(codes), len(game), lambda: None)
+        return tuple(_equal_pair(codes, hashes.without(i), i) for i in range(self.d))
 
     @property
     def private_pairs(self) -> dict[Hashable, tuple[Hashable, Hashable] | None]:

@@ -9,7 +9,9 @@ from hypothesis.extra.numpy import arrays
 import dims
 from benchmarks import instances
 from dims import families
-from dims.structure import teacher
+from dims.run import Budget
+from dims.structure import teacher, tiny
+from dims.structure.table import Table
 from tests import literal_structures as literal
 
 small_classes = st.integers(1, 2).flatmap(
@@ -65,6 +67,7 @@ def test_the_definitions(method, rows):
     "forced", [{"WORK_PER_ROW": 200}, {"DEEPEST": 1}, {"WORK_PER_SLICE": 1}], ids=str
 )
 def test_rows_handed_over_or_shared_out(monkeypatch, forced):
+    monkeypatch.setattr(tiny, "MOST_ROWS", 0)
     for name, value in forced.items():
         monkeypatch.setattr(teacher, name, value)
     for seed in range(6):
@@ -127,3 +130,11 @@ def test_edges_and_limits(measure):
     stopped = measure(rows, time_limit=0)
     assert stopped.stopped_by == "the time limit"
     assert stopped.lower <= measure(rows).value <= stopped.upper
+
+
+def test_rows_that_a_limit_left_share_one_set():
+    rows = dims.HypothesisClass(np.eye(20))
+    unstarted = teacher.Teacher(Table(rows, lambda: None), Budget())
+    first, *others = unstarted.teaching_sets(unstarted.rivals)
+    assert first == tuple(range(20))
+    assert all(other is first for other in others)

@@ -64,7 +64,7 @@ def test_the_trade_off_is_the_pareto_front(rows):
         assert literal.is_structure(rows, step.structure.columns)
 
 
-@pytest.mark.parametrize("method", ["auto", "greedy"])
+@pytest.mark.parametrize("method", ["auto", "search", "greedy"])
 @given(games())
 def test_the_best_regret_bound(method, rows):
     span = np.ptp(rows)
@@ -114,3 +114,13 @@ def test_limits_and_edges(question):
         question([["a"], ["b"]])
     with pytest.raises(dims.InputError, match="no certificate"):
         question(NUDGED, proof=True)
+
+
+def test_the_regret_bound_takes_any_kind_of_number():
+    regret = dims.d_structure(np.eye(3)).witness.regret
+    assert regret.at(1e6) == regret.at(10**6)
+    assert regret.noise_width(np.float32(50)) == 10
+    assert regret.at(10, np.float32(2)) == 12
+    assert dims.d_structure([[0], [10**400]]).witness.regret.at(10, 1.0) == float("inf")
+    with pytest.raises(dims.InputError, match="number of rounds"):
+        regret.at("many")
