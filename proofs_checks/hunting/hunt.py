@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from proofs_checks.hunting.grids import Grid
 from proofs_checks.hunting.orbits import Shard
 from proofs_checks.hunting.plans import Plan
 from proofs_checks.jobs import Job
+
+S = TypeVar("S")
 
 CANDIDATES_PER_SHARD = 8
 CLIMBING_LEVELS = (2, 3, 4, 5, 7, 9)  # where the user names no grid
@@ -124,8 +126,8 @@ class Hunt:
             untried[start : start + CANDIDATES_PER_SHARD]
             for start in range(0, len(untried), CANDIDATES_PER_SHARD)
         ]
-        results = job.map("named families", partial(_best_candidate, self.goal), shards)
-        self._take(job, results, "a named family", [len(shard) for shard in shards])
+        for shard in self._try(job, "named families", _best_candidate, shards):
+            self.candidates_tried += len(shard)
 
     def _climb(self, job: Job) -> None:
         grids = [
@@ -138,8 +140,8 @@ class Hunt:
             (points, levels, (self.seed, restart))
             for restart, (points, levels) in zip(range(self.restarts), itertools.cycle(grids))
         ]
-        results = job.map("local search", partial(_climb_once, self.goal), starts)
-        self._take(job, results, "local search", None)
+        for _ in self._try(job, "local search", _climb_once, starts):
+            self.climbs += 1
 
     def _is_open(self, points: int, levels: int, rows: int) -> bool:
         """Whether such a class has not been enumerated, and would be of interest."""
@@ -147,15 +149,16 @@ class Hunt:
             return False
         return rows > self.rows_done.get(Grid(points, levels, self.goal.formula.symmetries), 0)
 
-    def _take(self, job: Job, results: Any, source: str, sizes: list[int] | None) -> None:
+    def _try(
+        self, job: Job, source: str, attempt: Callable[[Goal, S], Any], shards: Sequence[S]
+    ) -> Iterator[S]:
+        """Yields each shard once it is tried, until one satisfies; then shrinks what was found."""
         improved = False
-        for index, found in enumerate(results):
-            self.candidates_tried += sizes[index] if sizes else 0
-            self.climbs += sizes is None
+        for index, found in enumerate(job.map(source, partial(attempt, self.goal), shards)):
             improved |= self._offer(Find.from_json(found), source)
+            yield shards[index]
             if improved and self.is_satisfied:
                 break
-        results.close()
         if improved and self.best is not None:
             shrinking = partial(_shrunk, self.goal, self.plan.levels is None)
             (small,) = job.map(f"shrinking what {source} gave", shrinking, [self.best])

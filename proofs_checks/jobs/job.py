@@ -64,6 +64,7 @@ class Job(Budget):
             raise InputError("give an executor or a scheduler, not both")
         self._checkpoint = Checkpoint(checkpoint, parameters)
         self._executor, self._scheduler = executor, scheduler
+        self._is_local = executor is None and scheduler is None
         self._size: Callable[[], int] = lambda: self.workers
         self._resources = ExitStack()
         self._status = "starting"
@@ -87,7 +88,7 @@ class Job(Budget):
         """`function(shard)` for each shard in order, as JSON would hold it.
 
         `stage` names this call in the progress line and the checkpoint. The function must be
-        deterministic and picklable. Leaving the loop early cancels the shards that are left.
+        deterministic and picklable. Leaving the loop early drops the shards that are left.
         Raises `dims.run.Stopped` at the time limit.
         """
         key = f"{stage} / {len(shards)}"
@@ -115,7 +116,8 @@ class Job(Budget):
         except (BrokenExecutor, CancelledError) as error:
             raise OSError("the workers were lost; a checkpoint keeps what they finished") from error
         finally:
-            for future in running:
+            # Killing a local pool fails on a cancelled future, so its few shards are left to it.
+            for future in () if self._is_local else running:
                 future.cancel()
 
     def _start_pool_if_it_pays(self, seconds_each: list[float], shards_left: int) -> None:

@@ -60,6 +60,14 @@ def test_slow_shards_move_to_local_processes(monkeypatch):
     assert first not in rest
 
 
+def test_a_local_pool_with_shards_waiting_stops_quietly(monkeypatch, caplog):
+    monkeypatch.setattr(job, "SECONDS_WORTH_A_POOL", 0)
+    monkeypatch.setattr(job, "SHARDS_QUEUED_PER_WORKER", 10)
+    with pytest.raises(Stopped), Job({}, workers=2, time_limit=0.5) as running:
+        list(running.map("s", time.sleep, [0.01] + [60] * 30))
+    assert not caplog.records
+
+
 def test_a_worker_that_dies_is_reported_and_the_finished_work_is_kept(monkeypatch, tmp_path):
     monkeypatch.setattr(job, "SECONDS_WORTH_A_POOL", 0)
     path = tmp_path / "saved.json"
