@@ -2,7 +2,7 @@
 
 Usage: python checker.py CERTIFICATE [SECONDS]
 Exit status: 0 both bounds verified, 3 the witness side alone, 1 rejected, 2 unreadable.
-The format, and why each rule is sound, is in docs/certificates.md.
+The format, and why each rule is sound, is in docs/certificate-format.md.
 Sets of rows are integers: row r is bit r. A cell holds a *code*, a position in `labels`.
 """
 
@@ -18,8 +18,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 
-MAX_BYTES, MAX_TABLE_BITS = 1 << 29, 1 << 33
-DEFAULT_SECONDS = 600.0
+MAX_BYTES, MAX_TABLE_BITS, DEFAULT_SECONDS = 1 << 29, 1 << 33, 600.0
 SETS, TREES = ("vc", "fat", "pseudo"), ("littlestone", "sfat", "sequential_pseudo")
 BINARY, SCALED = ("vc", "littlestone"), ("fat", "sfat")
 NUMBER = re.compile(r"-?[0-9]{1,4000}(/[1-9][0-9]{0,4000}|\.[0-9]{1,4000})?")
@@ -176,16 +175,13 @@ class Checker:
         values, labels = self.hypotheses.numbers, self.hypotheses.labels
         if self.measure in BINARY:
             require("level" not in split, f"a split for {self.measure} has no level")
-            stop, start, words = 1, 1, [f"= {label}" for label in (*labels, "other", "other")]
-        elif self.measure in SCALED:
-            level = number(split.get("level"), "a level")
-            low, high = level - self.gap / 2, level + self.gap / 2
-            stop, start = bisect_right(values, low), bisect_left(values, high)
-            words = [f"<= {low}", f">= {high}"]
+            stop, start, words = 1, 1, [f"= {label!s:.60}" for label in (*labels, "other", "other")]
         else:
             level = number(split.get("level"), "a level")
-            stop = start = bisect_left(values, level)
-            words = [f"< {level}", f">= {level}"]
+            low, high = level - self.gap / 2, level + self.gap / 2
+            start = bisect_left(values, high)
+            stop = bisect_right(values, low) if self.gap else start
+            words = [f"<= {low}" if self.gap else f"< {low}", f">= {high}"]
         below, above = (repr(f"{self.hypotheses.points[x][:40]} {w[:60]}") for w in words[:2])
         return x, [(range(stop), below), (range(start, len(labels)), above)]
 
@@ -221,8 +217,8 @@ class Checker:
         rows above (and more below), and one with the same two sides as an earlier one.
         """
         values, splits, seen = self.hypotheses.numbers, {}, set()
-        for x in range(len(self.listed)):
-            if self.spend() and sum(map(len, self.listed[x].values())) < least:
+        for x, listed in enumerate(self.listed):
+            if self.spend() and sum(map(len, listed.values())) < least:
                 continue  # the side without the background is too small
             column = self.column(x)
             codes, up_to = list(column), [0]  # up_to[i]: the rows with any of the first i codes
@@ -248,13 +244,13 @@ class Checker:
         require(needed, "the refutation reaches a shattered set that is larger than claimed")
         least = 1 << (needed - 1)  # each half of a cell has this many patterns still to show
         for cell in sorted(cells, key=int.bit_count):
-            if self.spend() and len(splits) < needed:
-                return
             splits = {
                 name: sides
                 for name, sides in splits.items()
                 if (cell & sides[0]).bit_count() >= least and (cell & sides[1]).bit_count() >= least
             }
+            if self.spend() and len(splits) < needed:
+                return
         for branch in typed(branches, list, "the branches"):
             x, code, inner = items(branch, 3, "a branch")
             name = typed(x, int, "a branch's point"), typed(code, int, "a branch's code")
@@ -267,13 +263,14 @@ class Checker:
 
     def refute_tree(self, upper: int, steps: Any) -> None:
         """Each step shows that no tree deeper than `depth` is shattered by `rows`."""
-        splits = list(self.splits(1).values())
+        steps = [items(step, 3, "a step") for step in typed(steps, list, "the steps")]
+        lowest = min((index(step[1], upper + 1, "a step's depth") for step in steps), default=0)
+        splits = list(self.splits(1 << lowest).values())  # counting closes the others in each step
         proven: list[tuple[int, int]] = []
-        for step in typed(steps, list, "the steps"):
+        for text, depth, uses in steps:
             self.spend(1)
-            text, depth, uses = items(step, 3, "a step")
             require(re.fullmatch("[0-9a-f]+", typed(text, str, "a row set")), "rows must be in hex")
-            rows, least = int(text, 16), 1 << index(depth, upper + 1, "a step's depth")
+            rows, least = int(text, 16), 1 << depth
             require(rows <= self.hypotheses.everything, "a step has a row outside the class")
             cited = [proven[index(i, len(proven), "a use")] for i in typed(uses, list, "the uses")]
             require(all(bound < depth for _, bound in cited), "a step uses one that is no lower")
@@ -308,13 +305,11 @@ class Checker:
 
     def refute_structure(self, size: int, moves: Any) -> None:
         """No `size` columns separate all rows. A case is (cells, open columns, columns taken)."""
-        columns: dict[int, dict[int, int]] = {}
-        seen = set()
+        first_with: dict[frozenset[int], tuple[int, dict[int, int]]] = {}
         for x in filter(self.eligible, range(len(self.listed))):
             column = self.column(x)
-            if (partition := frozenset(column.values())) not in seen:
-                seen.add(partition)
-                columns[x] = column
+            first_with.setdefault(frozenset(column.values()), (x, column))
+        columns = dict(first_with.values())
 
         def capacity(allowed: list[int], count: int) -> int:
             return math.prod(len(columns[x]) for x in allowed[: min(count, 64)])
@@ -334,11 +329,8 @@ class Checker:
             require(cells, "the refutation reaches a structure that is smaller than claimed")
             room = capacity(allowed, size - len(taken) - 1) if len(taken) < size else 0
             large = [cell for cell in cells if cell.bit_count() > room]
-            if large:
-                allowed = [
-                    x for x in allowed if room and all(p.bit_count() <= room for p in cut(large, x))
-                ]
-            return cells, allowed[:], taken, cost
+            fits = (x for x in allowed if all(p.bit_count() <= room for p in cut(large, x)))
+            return cells, [] if not room else list(fits if large else allowed), taken, cost
 
         widest_first = sorted(columns, key=lambda x: -len(columns[x]))
         cases = [case([self.hypotheses.everything], widest_first, set(), 1)]
@@ -360,26 +352,26 @@ class Checker:
             self.spend(-cost)
         require(not cases, "the refutation leaves a case open")
 
-    def check_packing(self, pairs: Any, allowed: list[int], taken: set[int], left: int) -> None:
-        """No `left` columns separate pairs of as much weight as there is."""
-        rows, total = self.hypotheses.rows, 0
+    def check_packing(self, groups: Any, allowed: list[int], taken: set[int], left: int) -> None:
+        """A column marks a group's rows outside its largest piece. All but one need a mark."""
+        rows, code, total = self.hypotheses.rows, self.hypotheses.code, 0
         loads: Counter[int] = Counter()
-        for pair in pairs:
-            self.spend()
-            *ends, weight = items(pair, 3, "a weighted pair")
-            one, other = (rows[index(end, len(rows), "a pair's row")] for end in ends)
-            differing = {x for x, _ in one.items() ^ other.items()}
-            require(differing and not differing & taken, "a packing has a separated or equal pair")
-            total += index(weight, 1 << 63, "a weight")
-            for x in differing:
-                loads[x] += weight
+        for group in groups:
+            require(len(typed(group, list, "a group")) > 2, "a group needs two rows and a weight")
+            members = {index(row, len(rows), "a group's row") for row in group[:-1]}
+            weight, first = index(group[-1], 1 << 63, "a weight"), rows[group[0]].items()
+            total += weight * (len(members) - 1)
+            for x in {x for row in members if self.spend() for x, _ in first ^ rows[row].items()}:
+                self.spend()
+                pieces = Counter(code(row, x) for row in members)
+                loads[x] += weight * (len(members) - max(pieces.values()))
         heaviest = sorted((loads[x] for x in allowed), reverse=True)[:left]
-        require(sum(heaviest) < total, "a packing is too light")
+        require(sum(heaviest) + sum(loads[x] for x in taken) < total, "a packing is too light")
 
-    def verdict(self, lower: Any, upper: Any, witness: Any, refutation: Any) -> Verdict:
+    def verdict(self, claim: dict[str, Any], witness: Any, refutation: Any) -> Verdict:
         """The witness proves one bound. The other, if it is claimed, needs the refutation."""
         rows, is_minimum = len(self.hypotheses.rows), self.measure == "structure"
-        shown, other = (upper, lower) if is_minimum else (lower, upper)
+        shown, other = map(claim.get, ("upper", "lower") if is_minimum else ("lower", "upper"))
         value, note = typed(shown, int, "the witness's bound"), "there is no refutation"
         require(other is None or typed(other, int, "a bound") == value, "the bounds must be equal")
         if is_minimum:
@@ -410,11 +402,16 @@ def verify(certificate: Any, seconds: float = DEFAULT_SECONDS) -> Verdict:
     require(typed(data.get("version"), int, "the version") == 1, "this checker knows version 1")
     claim = typed(data.get("claim"), dict, "the claim")
     try:
-        return Checker(Class(data.get("class")), claim, seconds).verdict(
-            claim.get("lower"), claim.get("upper"), data.get("witness"), data.get("refutation")
-        )
+        rules = Checker(Class(data.get("class")), claim, seconds)
+        return rules.verdict(claim, data.get("witness"), data.get("refutation"))
     except ValueError:  # Python converts no more than 4,300 digits to or from text
         raise Rejected("a number is too long") from None
+
+
+def unambiguous(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Parsers differ in which of two equal keys they keep."""
+    require(len(found := dict(fields)) == len(fields), "an object has the same key twice")
+    return found
 
 
 def load(path: str) -> Any:
@@ -423,7 +420,7 @@ def load(path: str) -> Any:
         raw = file.read(MAX_BYTES + 1)
     require(len(raw) <= MAX_BYTES, f"the file is past the limit of {MAX_BYTES:,} bytes")
     try:
-        return json.loads(raw, parse_float=str)
+        return json.loads(raw, parse_float=str, object_pairs_hook=unambiguous)
     except (ValueError, RecursionError) as error:
         raise Rejected(f"the file is not usable JSON: {error}") from None
 
@@ -431,6 +428,8 @@ def load(path: str) -> Any:
 def main(arguments: list[str]) -> int:
     try:
         path, seconds = arguments if len(arguments) == 2 else (*arguments, str(DEFAULT_SECONDS))
+        if not float(seconds) >= 0:
+            raise ValueError
         verdict = verify(load(path), float(seconds))
         text, status = str(verdict), 0 if verdict.both_sides else 3
     except Rejected as reason:

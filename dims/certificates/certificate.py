@@ -7,8 +7,7 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from dims.certificates.class_format import class_to_json
-from dims.exact import format_number
+from dims.certificates.class_format import class_to_json, number_to_json
 from dims.hypothesis_class import HypothesisClass
 from dims.io.output import write_atomically
 from dims.run import Run
@@ -32,9 +31,9 @@ class Certificate:
     def of(cls, run: Run[Any], refutation: list[Any] | None, stopped_by: str) -> Certificate:
         claim: dict[str, Any] = {"measure": run.measure}
         if run.measure in ("fat", "sfat") and run.alpha is not None:
-            claim["alpha"] = format_number(run.alpha)
+            claim["alpha"] = number_to_json(run.alpha)
         if run.min_gap:
-            claim["min_gap"] = format_number(run.min_gap)
+            claim["min_gap"] = number_to_json(run.min_gap)
         claim |= {"lower": run.lower, "upper": run.upper}
         note = None
         if refutation is None:
@@ -76,7 +75,7 @@ class Certificate:
         splits: list[dict[str, Any]] = [{"point": x} for x in witness.splits.point.tolist()]
         if self.claim["measure"] not in ("vc", "littlestone"):
             for split, level in zip(splits, witness.levels or (), strict=True):
-                split["level"] = format_number(level)
+                split["level"] = number_to_json(level)
         if isinstance(witness, ShatteredSet):
             return splits
         for node, split in enumerate(splits[: len(splits) // 2]):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
@@ -10,10 +11,12 @@ import numpy as np
 from dims.arrays import Array
 from dims.cells import SparseCells
 from dims.errors import TooLargeError
+from dims.exact import format_number
 from dims.hypothesis_class import HypothesisClass
 
 MAX_CERTIFIED_CELLS = 10_000_000
 MAX_CERTIFIED_LABELS = 2_000_000
+MAX_CERTIFIED_DIGITS = 4000
 SPARSE_SHARE = 1 / 8  # a listed cell of a sparse row takes several times the room of a dense one
 
 
@@ -29,11 +32,18 @@ def require_certifiable(hypothesis_class: HypothesisClass) -> None:
         )
 
 
+def number_to_json(number: Fraction) -> str:
+    text = format_number(number)
+    if max(map(len, text.split("/"))) > MAX_CERTIFIED_DIGITS:
+        raise TooLargeError(f"a certificate holds numbers of up to {MAX_CERTIFIED_DIGITS:,} digits")
+    return text
+
+
 def class_to_json(hypothesis_class: HypothesisClass) -> dict[str, Any]:
     labels, cells = hypothesis_class.labels, hypothesis_class.cells
     described = {
         "points": list(map(str, hypothesis_class.points)),
-        "labels": [labels.text(code) for code in range(len(labels))],
+        "labels": [label if isinstance(label, str) else number_to_json(label) for label in labels],
     }
     points: Array
     if isinstance(cells, SparseCells):

@@ -2,7 +2,7 @@
 
 from dims.run import Stopped
 
-MAX_PROOF_SIZE = 3_000_000  # numbers, counting a set of rows as one per 64 rows
+MAX_PROOF_SIZE = 3_000_000  # numbers, counting a set of rows as one per 128 rows
 MAX_PROOF_TESTS = 200_000_000  # tests of a split against a set of rows, left to the checker
 MAX_TABLE_BITS = 1 << 30  # sets of rows that the prover, and so the checker, holds at once
 

@@ -7,7 +7,7 @@ from typing import Any
 from dims.certificates import limits
 from dims.errors import TooLargeError
 from dims.run import Run
-from dims.split_table import list_splits
+from dims.split_table import SplitTable, list_splits
 from dims.witnesses import ShatteredSet
 
 
@@ -20,18 +20,23 @@ def refute(run: Run[Any]) -> list[Any]:
     rows = len(run.hypothesis_class)
     if run.upper >= rows.bit_length() - 1:
         return []  # there are too few rows for anything larger
-    is_set = isinstance(run.witness, ShatteredSet)
-    least, most = 1 << run.upper if is_set else 1, limits.most_row_sets(rows) // 2
-    try:
-        table = list_splits(run.hypothesis_class, run.witness.rule, least, most, run.check)
-    except TooLargeError:
-        raise limits.Outgrown from None
-    if is_set:
+    first_splits = _splits(run, 1 << run.upper)  # those that could begin something larger
+    if isinstance(run.witness, ShatteredSet):
         from dims.certificates.sets import refute_set
 
-        return refute_set(table, rows, run.upper + 1, run.check)
+        return refute_set(first_splits, rows, run.upper + 1, run.check)
+    if not len(first_splits.sides):
+        return [[f"{(1 << rows) - 1:x}", run.upper, []]]
     from dims.certificates.trees import refute_tree
     from dims.version_spaces import VersionSpaces
 
     spaces = run.version_spaces or VersionSpaces(run.hypothesis_class, run.witness.rule)
-    return refute_tree(table, rows, run.upper, spaces, run.check)
+    return refute_tree(_splits(run, 1), rows, run.upper, spaces, run.check)
+
+
+def _splits(run: Run[Any], least: int) -> SplitTable:
+    most = limits.most_row_sets(len(run.hypothesis_class)) // 2
+    try:
+        return list_splits(run.hypothesis_class, run.witness.rule, least, most, run.check)
+    except TooLargeError:
+        raise limits.Outgrown from None

@@ -11,6 +11,7 @@ from dims.arrays import Bools, Ints
 from dims.certificates import limits
 from dims.search.bits import popcount
 from dims.search.jit import kernel
+from dims.search.packed import pack_members, unpack_members
 from dims.split_table import SplitTable
 from dims.version_spaces import VersionSpaces
 
@@ -23,8 +24,7 @@ def refute_tree(
 ) -> list[Any]:
     """Steps `[rows, depth, uses]`, of which the last bounds the whole class by `depth`."""
     proof = _Proof(table.sides, rows, depth, spaces, check)
-    everything = ((1 << rows) - 1).to_bytes(8 * table.sides.shape[2], "little")
-    proof.step(np.frombuffer(bytearray(everything), "<i8"), depth)
+    proof.step(pack_members(np.ones(rows, np.bool_)), depth)
     return proof.steps
 
 
@@ -63,7 +63,7 @@ class _Proof:
         if open_splits and not depth:
             raise AssertionError("a deeper tree is shattered, which is a bug")
         uses = self._close(space, depth, smaller_side) if open_splits else []
-        self.size += len(space) + 1 + len(uses)
+        self.size += len(space) // 2 + 2 + len(uses)
         self.tests += len(self.sides) + open_splits * len(uses) // 2
         too_many = len(self.steps) > limits.most_row_sets(self.rows)
         if self.size > limits.MAX_PROOF_SIZE or self.tests > limits.MAX_PROOF_TESTS or too_many:
@@ -81,7 +81,7 @@ class _Proof:
         # The most even split goes first, since its sides are the likeliest to contain others.
         while split >= 0:
             both = self.sides[split] & space
-            members = np.unpackbits(both.view(np.uint8), 1, self.rows, "little").view(np.bool_)
+            members = unpack_members(both, self.rows).view(np.bool_)
             side = int(np.count_nonzero(members[0]) > smaller_side[split])
             if both[side].tobytes() not in lower.step_of:
                 side ^= self.spaces.reaches(members[side], depth, self.check)

@@ -33,6 +33,7 @@ def verify(
     hypothesis_class = source.load() if source.name else None
     try:
         data = checker.typed(checker.load(certificate), dict, "a certificate")
+        checker.require("format" in data, "this is no certificate; --certificate OUT writes one")
         if hypothesis_class is not None:
             _tie_to_class(data, hypothesis_class)
         elif "class" not in data and "witness" in data:

@@ -100,7 +100,10 @@ def test_packings_alone_refute_structures(seed, values):
     run, _ = structure_run(rows, value)
     columns, ranks = structures._distinct_columns(run)
     certificate = dims.d_structure(rows, proof=True).certificate.to_json()
-    certificate["refutation"] = PairPacking(ranks, columns, run).refute(value - 1, 10**6)
+    packing = PairPacking(ranks, columns, run)
+    if seed % 2:  # this adds the groups of more than two rows
+        assert packing.root_bound() < value + 1e-6
+    certificate["refutation"] = packing.refute(value - 1, 10**6)
     assert checker.verify(certificate).lower == value
 
 
@@ -115,8 +118,31 @@ def test_a_sparse_game_is_refuted_by_weighted_packings(monkeypatch):
     monkeypatch.setattr(structures, "QUICK_COUNTING", 0)
     result = dims.d_structure(np.random.default_rng(1).random((45, 45)) < 0.08, proof=True)
     packings = [move for move in result.certificate.refutation if type(move) is list]
-    assert any(weight > 1 for packing in packings for _, _, weight in packing)
+    assert any(weight > 1 for packing in packings for *_, weight in packing)
     assert_proven(result)
+
+
+def twins(cliques, size):
+    """The game of locating a vertex in disjoint cliques: pairs alone show half of its value."""
+    return np.kron(np.eye(cliques, dtype=int), 1 + np.eye(size, dtype=int))
+
+
+def test_groups_close_many_cliques_of_twins_at_once():
+    result = dims.d_structure(twins(12, 6), proof=True)
+    assert (result.value, len(result.certificate.refutation)) == (60, 1)
+    assert_proven(result)
+
+
+def test_a_tree_bound_by_counting_needs_no_table_of_splits(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_TABLE_BITS", 10 * 556)
+    monkeypatch.setattr(checker, "MAX_TABLE_BITS", 10 * 556)
+    assert_proven(dims.littlestone(csr_array(np.eye(300)), proof=True))
+
+
+def test_numbers_that_the_checker_cannot_read_are_not_written():
+    assert_proven(dims.pseudo_dimension([[10**3990], [0]], proof=True))
+    with pytest.raises(dims.TooLargeError, match="4,000 digits"):
+        dims.pseudo_dimension([[10**4000], [0]], proof=True).certificate.to_json()
 
 
 @given(SEEDS, st.integers(1, 3))

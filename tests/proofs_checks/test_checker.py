@@ -119,7 +119,7 @@ def test_a_proof_does_not_carry_over_to_a_class_with_another_value(measure):
     rng, forgeries = np.random.default_rng(0), 0
     values = 2 if measure in checker.BINARY else 3
     scale = (rng.integers(1, 2),) * MEASURES[measure].scaled
-    for _ in range(40):
+    for _ in range(80 if measure == "structure" else 40):
         shape = (9, 4) if values == 2 or measure == "structure" else (9, 2)
         rows = (rng.random(shape) ** 2 * values).astype(int)
         honest = MEASURES[measure].calculator(rows, *scale, proof=True).certificate.to_json()
@@ -173,9 +173,26 @@ def test_forged_and_circular_steps(steps, reason):
 def test_no_short_refutation_proves_a_false_structure():
     certificate = thresholds("structure", 4, [0, 1, 2, 2], None)
     moves = [0, 1, 2, [], [[0, 1, 1]], [[0, 0, 1]], [[0, 1, -1]], [[0, 1, 1], [1, 2, 1], [2, 3, 2]]]
+    moves += [[[0, 1, 2, 3, 1]], [[0, 1, 1, 1, 1, 1]]]
     for length in range(5):
         for certificate["refutation"] in map(list, itertools.product(moves, repeat=length)):
             assert not is_accepted(certificate)
+
+
+def test_no_packing_of_groups_proves_a_false_structure():
+    rng, accepted = np.random.default_rng(0), 0
+    for _ in range(60):
+        rows = np.unique((rng.random((6, 6)) ** 3 * 3).astype(int), axis=0)
+        certificate = dims.d_structure(rows, proof=True).certificate.to_json()
+        for excess in (0, 1):
+            certificate["witness"] += certificate["witness"][:excess]
+            certificate["claim"] |= dict.fromkeys(("lower", "upper"), len(certificate["witness"]))
+            for _ in range(20):
+                groups = [[*rng.integers(len(rows), size=rng.integers(2, 9)).tolist(), 1]]
+                branch = [int(rng.integers(6)), groups] * int(rng.integers(2))
+                certificate["refutation"] = [*branch, groups]
+                accepted += is_accepted(certificate)
+    assert accepted > 20
 
 
 @pytest.mark.parametrize("name", ["vc", "fat", "littlestone", "sfat", "structure_by_counting"])
@@ -207,6 +224,11 @@ def test_equal_rows_are_rejected():
     certificate["class"]["rows"].append([0, 0, 0])
     with pytest.raises(checker.Rejected, match="distinct"):
         checker.verify(certificate)
+
+
+def test_counting_ends_a_case_without_reading_its_branches():
+    certificate = thresholds("vc", 1, [{"point": 0}], None)
+    assert is_accepted(certificate)
 
 
 def test_a_rejection_names_the_path():
@@ -241,11 +263,13 @@ def test_damaged_files(tmp_path, capsys):
     whole, path = SAMPLES[0].read_bytes().rstrip(), tmp_path / "damaged.json"
     nested = [b"[" * 100_000, b'{"a":' * 100_000, b"[" * 900 + b"]" * 900]
     others = [b"\xff\xfe\xfd", b"NaN", b"1" * 10_000, whole.replace(b'"version":1', b'"version":2')]
+    others.append(whole.replace(b'"claim":', b'"claim":{"measure":"vc","lower":9},"claim":'))
     for raw in [whole[:length] for length in range(0, len(whole), 7)] + nested + others:
         path.write_bytes(raw)
         assert checker.main([str(path)]) == 1
         assert capsys.readouterr().out.startswith("rejected: ")
     assert checker.main([str(tmp_path / "absent.json")]) == checker.main([]) == 2
+    assert checker.main([str(SAMPLES[0]), "nan"]) == 2
 
 
 def test_a_copy_runs_without_any_package(tmp_path):

@@ -56,6 +56,14 @@ def test_the_certificate_must_be_about_the_class(run, text, status):
     assert ("about another class" if status else "about this class") in printed
 
 
+@pytest.mark.parametrize("given", [[], ["class.csv"]])
+def test_a_result_is_told_apart_from_a_certificate(run, given):
+    Path("result.json").write_text(run("vc", "class.csv", "--json")[1])
+    status, text = run("verify", "result.json", *given)
+    assert status == 1
+    assert "--certificate OUT writes one" in text
+
+
 def test_sparse_and_dense_forms_of_a_class_match(run):
     rows = 1 - np.eye(4, dtype=int)
     dims.vc(csr_array(rows - 1), proof=True).certificate.write("sparse.json")
