@@ -5,12 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any, Unpack
 
-from dims.errors import InputError
+from dims.errors import InputError, TooLargeError
 from dims.exact import Number
 from dims.hypothesis_class import ClassLike, as_class
 from dims.measures import MEASURES
 from dims.result import Interrupted, Result
 from dims.run import Budget, Options
+
+MINIMA = ("structure", "teaching", "recursive_teaching")  # their witness shows the upper bound
 
 
 class ConflictError(AssertionError):
@@ -45,6 +47,8 @@ def cross_check(
         return _agreed(search, calculator(*arguments, **second))
     except Interrupted as interrupt:
         raise Interrupted(_agreed(search, interrupt.result)) from None
+    except TooLargeError as refusal:
+        raise TooLargeError(f"no cross-check of {search}: {refusal}") from None
 
 
 def _agreed(search: Result[Any], ilp: Result[Any]) -> Result[Any]:
@@ -55,4 +59,6 @@ def _agreed(search: Result[Any], ilp: Result[Any]) -> Result[Any]:
         engine, finished = ("search", search) if search.exact else ("ILP", ilp)
         limit = f"{limit}; the {engine} alone has {finished}"
     lower, upper = min(search.lower, ilp.lower), max(search.upper, ilp.upper)
-    return replace(search, lower=lower, upper=upper, method="cross-check", stopped_by=limit)
+    is_weaker = ilp.upper > search.upper if search.measure in MINIMA else ilp.lower < search.lower
+    agreed = replace(search, lower=lower, upper=upper, method="cross-check", stopped_by=limit)
+    return replace(agreed, witness=ilp.witness) if is_weaker else agreed

@@ -80,6 +80,19 @@ def test_an_unconfirmed_value_is_not_exact(monkeypatch):
     assert str(result) == "1 <= vc <= 3 (stopped by the time limit; the search alone has vc = 1)"
 
 
+def test_the_witness_is_that_of_the_agreed_bound(monkeypatch):
+    smaller = dims.vc(np.eye(8)[:1]).witness
+    tamper_with_ilp(monkeypatch, lower=0, witness=smaller, stopped_by="the time limit")
+    result = dims.cross_check("vc", np.eye(8))
+    assert result.witness.depth == result.lower == 0
+
+
+def test_a_refused_cross_check_keeps_the_searchs_answer(monkeypatch):
+    monkeypatch.setattr(choices, "MAX_MODEL_VARIABLES", 10)
+    with pytest.raises(dims.TooLargeError, match="no cross-check of vc = 1"):
+        dims.cross_check("vc", np.eye(8))
+
+
 def test_cross_check_options():
     assert dims.cross_check("vc", np.eye(8), proof=True).certificate.both_sides
     for arguments, options in [
