@@ -7,12 +7,14 @@ from typing import Literal, Unpack
 
 import numpy as np
 
+from dims.arrays import Array
 from dims.cells import SparseCells
 from dims.hypothesis_class import ClassLike, HypothesisClass, as_class
 from dims.measures import MEASURES
 from dims.result import Result
 from dims.run import Options, Run, Stopped
 from dims.sequences.moves import AFTER_LEAVING, LEAVE, list_moves
+from dims.sequences.sparse import sparse_sequence
 from dims.sequences.witness import PointSequence
 
 
@@ -69,7 +71,11 @@ def _longest(measure: str, rows: ClassLike, run: Run[PointSequence]) -> Result[P
 def _tighten(run: Run[PointSequence]) -> None:
     hypothesis_class, is_threshold = run.hypothesis_class, AFTER_LEAVING[run.measure] == LEAVE
     if is_threshold:
-        run.at_most(_most_ones(hypothesis_class))
+        run.at_most(_staircase_bound(hypothesis_class, run.measure == "threshold"))
+    elif isinstance(hypothesis_class.cells, SparseCells):
+        _start_sparse(run, hypothesis_class.cells)
+    if run.settled:
+        return
     moves = list_moves(hypothesis_class, run.measure, run.check)
     if moves.complete:
         run.at_most(len(set(moves.points.tolist())))
@@ -102,13 +108,28 @@ def _tighten(run: Run[PointSequence]) -> None:
         run.at_most(run.lower)
 
 
-def _most_ones(hypothesis_class: HypothesisClass) -> int:
-    """h_k has k ones, and so has the column of x_1."""
-    cells = hypothesis_class.cells
+def _start_sparse(run: Run[PointSequence], cells: SparseCells) -> None:
+    """A first witness, which unlike the moves takes in every point of a large class."""
+    centre = int(np.diff(cells.offsets.indptr).argmin())
+    steps: list[tuple[int, int]] = []
+    try:
+        steps.extend(sparse_sequence(cells, centre, run.measure == "star", run.check))
+    finally:
+        columns, rows = tuple(x for x, _ in steps), (centre, *(row for _, row in steps))
+        run.at_least(len(steps), PointSequence(run.hypothesis_class, run.measure, columns, rows))
 
-    def ones(axis: Literal[0, 1]) -> int:
+
+def _staircase_bound(hypothesis_class: HypothesisClass, has_first: bool) -> int:
+    """The rows h_i have at least 1, 2, ..., k ones, and so have the columns; likewise zeros."""
+    cells, bounds = hypothesis_class.cells, []
+    axes: tuple[Literal[0, 1], ...] = (0, 1)
+    ones: Array
+    counts: Array
+    for axis in axes:
         if isinstance(cells, SparseCells) and len(hypothesis_class.labels) == 2:
-            return int(cells.offsets.sum(axis=axis).max()) + cells.background * cells.shape[axis]
-        return int(hypothesis_class.bits().sum(axis=axis, dtype=np.uint32).max())
-
-    return min(ones(0), ones(1))
+            ones = cells.offsets.sum(axis=axis) + cells.background * cells.shape[axis]
+        else:
+            ones = hypothesis_class.bits().sum(axis=axis, dtype=np.int32)
+        for counts, missing in ((ones, 0), (cells.shape[axis] - ones, not has_first)):
+            bounds.append(int((np.sort(counts)[::-1] + np.arange(len(counts))).min()) + missing)
+    return min(bounds)

@@ -75,15 +75,17 @@ def lengthen(run: Run[Any], moves: Moves, found: Callable[[Sequence[int]], None]
 
 @kernel
 def _search(path: _Path, after_leaving: int, progress: Any, allowance: int) -> None:
-    """Go on for about `allowance` tests, or until the path is longer than the best."""
+    """Go on for about `allowance` tests, or until a path that is longer than the best ends."""
     now = progress[0]
     stop = now.work + allowance
-    while 0 <= now.depth <= now.best and now.depth < len(path.chosen) - 1 and now.work < stop:
+    while 0 <= now.depth < len(path.chosen) - 1 and now.work < stop:
         depth = now.depth
         untried = path.option_count[depth] - path.tried_count[depth]
         # A star's points may come in any order, so a move that was tried is never needed again.
         room = min(path.room[depth], untried) if after_leaving == STAY else path.room[depth]
         if not untried or depth + room <= now.best:
+            if depth > now.best:
+                return
             now.depth -= 1
             now.backtracks += 1
             continue

@@ -44,14 +44,19 @@ class PointSequence:
     def lines(self) -> list[str]:
         if not self.columns:
             return ["no point qualifies"]
-        first, step = {
-            "star": ("is the centre", "differs from it at {}, and at no other of these points"),
-            "eluder": ("is the centre", "differs from it at {}, and at no earlier point"),
-        }.get(self.measure, ("is 0 at all these points", "is 1 up to {}, and 0 after it"))
+        labels = self.hypothesis_class.labels
+        zero, one = labels.text(0) if len(labels) > 1 else "0", labels.text(len(labels) - 1)
+        centred = "is the centre", "differs from it at"
+        first, verb, elsewhere = {
+            "star": (*centred, "at no other of these points"),
+            "eluder": (*centred, "at no earlier point"),
+        }.get(
+            self.measure, (f"is {zero} at all these points", f"is {one} up to", f"{zero} after it")
+        )
         names = self.hypotheses
         lines = [f"hypothesis {names[0]} {first}"] * (len(names) > len(self.columns))
         shown = zip(names[len(lines) :], self.points[:SHOWN_POINTS], strict=False)
-        lines += [f"hypothesis {name} {step.format(point)}" for name, point in shown]
+        lines += [f"hypothesis {name} {verb} {point}, and {elsewhere}" for name, point in shown]
         if (hidden := len(self.columns) - SHOWN_POINTS) > 0:
             lines.append(f"... and {hidden:,} more points")
         return lines

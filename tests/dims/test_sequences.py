@@ -103,6 +103,22 @@ def test_nested_columns_bound_a_star_without_search():
     assert dims.star(np.tri(301, 300, -1), method="greedy").value == 2
 
 
+@pytest.mark.parametrize("measure", ["star", "eluder"])
+def test_a_sparse_class_is_not_cut_down_to_its_searched_points(measure, monkeypatch):
+    monkeypatch.setattr(bit_columns, "MAX_SEARCHED_CELLS", 1)
+    result = getattr(sequences, measure)(csr_array(np.eye(51, 50)))
+    assert result.value == 50
+    assert_witness(result)
+
+
+@pytest.mark.parametrize("flipped", [0, 1])
+def test_one_full_row_and_column_do_not_loosen_the_threshold_bound(flipped, monkeypatch):
+    monkeypatch.setattr(bit_columns, "MAX_SEARCHED_CELLS", 1)
+    rows = np.eye(40, dtype=int)
+    rows[0] = rows[:, 0] = 1
+    assert dims.threshold(rows ^ flipped).upper <= 3
+
+
 def test_threshold_conventions():
     assert dims.threshold(np.tri(71, 70, -1)).value == 70
     assert dims.threshold(WARMUTH).value == 2
@@ -129,6 +145,7 @@ def test_limits_give_proven_bounds(measure, monkeypatch):
     assert result.stopped_by == "the time limit"
     assert_witness(result)
     monkeypatch.setattr(bit_columns, "MAX_SEARCHED_CELLS", 4 * 9)
+    monkeypatch.setattr(sequences.calculators, "sparse_sequence", lambda *_: ())
     result = calculator(csr_array(np.tri(9, 8, -1)))
     assert result.lower <= 4 < result.upper == 8
     assert result.stopped_by == "the limit on searched cells"
@@ -140,3 +157,5 @@ def test_witnesses_use_the_users_names():
     result = dims.star(H)
     assert result.witness.to_json() == {"points": ["{x}", "y"], "hypotheses": ["a", "b", "c"]}
     assert "hypothesis b differs from it at {x}" in result.lines()[2]
+    lines = dims.threshold([[1], [2]]).witness.lines()
+    assert lines[1] == "hypothesis 1 is 2 up to 0, and 1 after it"
