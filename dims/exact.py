@@ -65,6 +65,8 @@ def is_printed_float(decimal: str) -> bool:
     (True, False)
     """
     value = float(decimal)
+    if decimal == (f"{value:.18e}" if "e" in decimal else repr(value)):  # NumPy and pandas: quick
+        return True
     digits = _significant(decimal)
     return len(digits) <= PRINTED_FLOAT_DIGITS and (
         digits == _significant(f"{value:.{max(len(digits) - 1, 0)}e}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import chain
@@ -18,6 +19,8 @@ from dims.errors import InputError
 from dims.labels import Labels
 
 Names: TypeAlias = Sequence[Hashable]
+
+OLD_INDEX = re.compile(r"Unnamed: 0(\.\d+)?")  # pandas' name for an index saved and read again
 
 
 class Matrix(NamedTuple):
@@ -46,8 +49,8 @@ def as_matrix(
             rows.merged_values,
         )
     if is_instance(rows, "pandas", "DataFrame"):
-        if rows.columns[:1].tolist() == ["Unnamed: 0"]:  # an index that was saved and read again
-            rows = rows.set_index("Unnamed: 0")
+        while len(rows.columns) and OLD_INDEX.fullmatch(str(rows.columns[0])):
+            rows = rows.set_index(rows.columns[0])
         hypotheses = rows.index.tolist() if hypotheses is None else hypotheses
         points = rows.columns.tolist() if points is None else points
         rows = _frame_values(rows)

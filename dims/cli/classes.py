@@ -9,6 +9,8 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
+import dims
+from dims.cli.calculation import Blank, Draw, require_drawable
 from dims.cli.common import Json, Source, bundled, notify, print_json, print_lines, require_writable
 from dims.errors import InputError, TooLargeError
 from dims.hypothesis_class import HypothesisClass
@@ -37,23 +39,29 @@ def families(as_json: Json = False) -> None:
 def show(
     source: Source,
     out: Annotated[Path | None, typer.Option(metavar="OUT.csv", help="Write it there.")] = None,
+    draw: Draw = None,
+    blank: Blank = False,
     as_json: Json = False,
 ) -> None:
     """Print a class as it was read: a CSV table of its distinct rows, with exact values."""
     if out and out.suffix.lower() != ".csv":
         raise InputError(f"--out writes a .csv file, not {out}")
-    require_writable(out, inputs=[source.name])
+    require_drawable(draw, blank)
+    require_writable(out, draw, inputs=[source.name])
     hypothesis_class = source.load()
     if len(hypothesis_class) * hypothesis_class.shape[1] > MAX_SHOWN_CELLS:
         raise TooLargeError(f"the class is past the limit of {MAX_SHOWN_CELLS:,} cells for `show`")
     if out:
         write_atomically(out, "".join(f"{line}\n" for line in _csv_lines(hypothesis_class)))
         notify(f"wrote {out}")
+    if draw:
+        dims.draw.save(hypothesis_class, draw, blank=blank)
+        notify(f"wrote {draw}")
     if as_json:
         print_json(_as_json(hypothesis_class), hypothesis_class)
     else:
         notify(hypothesis_class.describe())
-        print_lines([] if out else _csv_lines(hypothesis_class))
+        print_lines([] if out or draw else _csv_lines(hypothesis_class))
 
 
 def _csv_lines(hypothesis_class: HypothesisClass) -> Iterator[str]:

@@ -21,7 +21,7 @@ Rows: TypeAlias = list[list[str]]
 
 LABEL_WORDS = {"true", "false", "yes", "no", "t", "f", "y", "n", "+", "-", "?"}
 TITLE_OF_NAMES = re.compile(
-    r"|#|unnamed: 0|\.\.\.1|h|(.*[ _.])?(id|name)s?|idx|index|no\.|nr\.?|row(names?)?"
+    r"|#|unnamed: 0(\.\d+)?|\.\.\.1|h|(.*[ _.])?(id|name)s?|idx|index|no\.|nr\.?|row(names?)?"
     r"|hypothes[ie]s|concepts?|functions?|actions?|experts?|\w+ ?\\ ?\w+",
     re.IGNORECASE,
 )

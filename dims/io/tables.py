@@ -17,7 +17,7 @@ from dims.io.hints import Hints, glimpse
 from dims.io.layout import has_header, has_names
 from dims.io.numerals import MISSING, decimal_mark, is_numeral, numeric_block, plain
 from dims.io.trimming import SAMPLE_ROWS, Row, trimmed
-from dims.matrices import Names, as_matrix
+from dims.matrices import OLD_INDEX, Names, as_matrix
 
 SAMPLE_CELLS = 20_000
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
@@ -89,6 +89,7 @@ def find_table(rows: list[Row], hints: Hints, comment: list[str] | None = None) 
     `comment` is a comment above the table, cut into cells; numpy.savetxt puts a header there.
     """
     rows, skipped = trimmed(rows, hints)
+    rows = rows if False in (hints.header, hints.names) else _without_old_index(rows)
     width = len(rows[0].cells)
     sample = [row.cells for row in rows[: max(10, min(SAMPLE_ROWS, SAMPLE_CELLS // width))]]
     headed = has_header(sample) if hints.header is None else hints.header
@@ -102,6 +103,16 @@ def find_table(rows: list[Row], hints: Hints, comment: list[str] | None = None) 
     edges = ["row"] * (header is not None) + ["column"] * named
     notes.insert(0, f"names in the first {' and '.join(edges)}" if edges else "no names")
     return Table(header, body, named, tuple(notes))
+
+
+def _without_old_index(rows: list[Row]) -> list[Row]:
+    """Each time that pandas or R read a table and save it again, its index becomes a column."""
+    top, end = rows[0].cells, 1
+    while end < len(top) and OLD_INDEX.fullmatch(top[end]):
+        end += 1
+    if top[:2] == ["", "X"] and len(top) > 2 and all(c[0] == c[1] for _, c in rows[1:SAMPLE_ROWS]):
+        end = 2
+    return rows if end == 1 else [Row(line, cells[:1] + cells[end:]) for line, cells in rows]
 
 
 def require_no_totals(table: Table, names: list[str] | None, hints: Hints) -> None:

@@ -167,3 +167,8 @@ def test_degenerate_classes(run, text, vc):
     Path("c.csv").write_text(text)
     answers = run("dims c.csv --header --json")["measures"]
     assert answers["vc"]["upper"] == answers["littlestone"]["lower"] == vc
+
+
+def test_show_draws_the_table(tmp_path):
+    assert main(["show", "thresholds:n=2", "--draw", str(tmp_path / "class.tex")]) == 0
+    assert "w=2" in (tmp_path / "class.tex").read_text()

@@ -42,6 +42,7 @@ BINARY_FILES = {
     "numbered from 1": "id,1,2,3\n7,0,0,1\n3,1,0,0\n5,1,1,0\n6,1,1,1\n",
     "parameter column": "w,x1,x2,x3\n0,0,0,1\n1,1,0,0\n2,1,1,0\n3,1,1,1\n",
     "R write.csv": '"","V1","V2","V3"\n"1",0,0,1\n"2",1,0,0\n"3",1,1,0\n"4",1,1,1\n',
+    "R, saved twice": '"","X","a","b","c"\n"1",1,0,0,1\n"2",2,1,0,0\n"3",3,1,1,0\n"4",4,1,1,1\n',
     "R write.table": '"V1" "V2" "V3"\n"1" 0 0 1\n"2" 1 0 0\n"3" 1 1 0\n"4" 1 1 1\n',
     "Excel": "\ufeffsep=;\r\nRun;;;\r\n;;;\r\n;a;b;c\r\n;0;0;1\r\n;1;0;0\r\n;1;1;0\r\n;1;1;1\r\n",
     "booleans": "FALSE,FALSE,TRUE\ntrue,False,false\nTrue,True,False\nTRUE,TRUE,TRUE\n",
@@ -97,6 +98,15 @@ def test_what_pandas_and_numpy_write(rows, copies):
         H = read(text)
         assert (H.floats().tolist(), len(H.row_of_input)) == (rows, len(frame)), text[:200]
     assert H.points == ("a", "b", "c")
+
+
+@pytest.mark.parametrize("copies", [1, 200])
+def test_an_index_that_was_saved_again_and_again_is_no_point(copies):
+    frame = pd.DataFrame(BINARY * copies, columns=list("abc"))
+    for _ in range(3):
+        frame = pd.read_csv(io.StringIO(frame.to_csv()))
+        assert values(frame.to_csv()) == values(frame.to_csv(index=False)) == BINARY
+        assert dims.HypothesisClass(frame).points == ("a", "b", "c")
 
 
 def test_names_are_the_users_own():
