@@ -137,7 +137,7 @@ class ShatteredSet(_Shattered):
 
     def lines(self) -> list[str]:
         if not self.depth:
-            return ["no point is shattered"]
+            return ["the witness is empty"]
         lines = ["shattered set: " + ", ".join(map(str, self.points))]
         if not self.hypothesis_class.is_binary:
             for split in range(self.depth):
@@ -186,7 +186,7 @@ class ShatteredTree(_Shattered):
 
     def lines(self) -> list[str]:
         if not self.depth:
-            return ["no point is shattered"]
+            return ["the witness is empty"]
         shown = self.depth if self.depth <= SHOWN_DEPTH else SHOWN_DEPTH - 1
 
         def branches(node: int, level: int) -> list[str]:

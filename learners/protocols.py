@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 from numpy.random import Generator
 
@@ -57,6 +57,12 @@ class Learner(ABC):
 
     def __init__(self, problem: Any) -> None:
         self.oracle = as_oracle(problem)
+
+    if not TYPE_CHECKING:  # or every misspelt attribute would pass
+
+        def __getattr__(self, name: str) -> Any:
+            advice = "" if "runs" in vars(self) else "; call start(rounds) before playing"
+            raise AttributeError(f"{type(self).__name__} has no attribute {name!r}{advice}")
 
     @property
     def name(self) -> str:

@@ -313,3 +313,8 @@ def test_sequence_files(capsys, tmp_path, monkeypatch, problem, moves, expected)
     options = "--learner ftl --adversary sequence --sequence moves.csv --rounds 2 --runs 1"
     _, out, err = run(capsys, f"{problem} {options}")
     assert expected in out + err
+
+
+def test_a_learner_that_was_not_started_says_so():
+    with pytest.raises(AttributeError, match="call start"):
+        L.Hedge([[0, 1], [1, 0]]).observe(0, 1)
