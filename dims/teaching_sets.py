@@ -56,7 +56,7 @@ class _Teaching:
 
     def _json(self, sets: Sets) -> list[dict[str, Any]]:
         names = self.hypothesis_class.hypotheses
-        # A row that a limit left with every point gets null: listed, that is the whole matrix.
+        # Null stands for every point, where a limit left so many such rows that they fill a matrix.
         brief = sum(map(len, sets.values())) > MOST_LISTED_POINTS
         return [
             {"hypothesis": json_name(names[row]), "points": None, "labels": None}
@@ -213,9 +213,17 @@ def _teach(run: Run[TeachingSets]) -> None:
         teacher.guess()
         teacher.settle(run.upper)
     finally:
-        run.witness = TeachingSets(run.hypothesis_class, teacher.teaching_sets(teacher.rivals))
-        run.at_most(int(teacher.bounds.upper.max()))
-        run.at_least(int(teacher.bounds.lower.max()))
+        sets, (lower, upper, _) = list(run.witness.sets), teacher.bounds
+        reached = np.flatnonzero((upper < teacher.width) | (lower == upper))
+        for row, points in zip(reached.tolist(), teacher.teaching_sets(reached), strict=True):
+            sets[row] = points
+        _record(run, sets)
+        run.at_least(int(lower.max()))
+
+
+def _record(run: Run[TeachingSets], sets: list[tuple[int, ...]]) -> None:
+    run.witness = TeachingSets(run.hypothesis_class, tuple(sets))
+    run.at_most(max(map(len, sets)))
 
 
 def _plan(run: Run[TeachingPlan]) -> None:
@@ -246,9 +254,8 @@ def _plan(run: Run[TeachingPlan]) -> None:
 
 
 def _teach_tiny(run: Run[TeachingSets]) -> None:
-    sets = tiny.teaching_sets(run.hypothesis_class.codes)
-    run.witness = TeachingSets(run.hypothesis_class, tuple(sets))
-    run.lower = run.upper = max(map(len, sets))
+    _record(run, tiny.teaching_sets(run.hypothesis_class.codes))
+    run.at_least(run.upper)
 
 
 def _plan_tiny(run: Run[TeachingPlan]) -> None:
@@ -260,7 +267,8 @@ def _plan_tiny(run: Run[TeachingPlan]) -> None:
         rounds.append({row: points for row, points in sets.items() if len(points) == size})
         left, largest = [row for row in left if row not in rounds[-1]], max(largest, size)
     run.witness = TeachingPlan(run.hypothesis_class, tuple(rounds))
-    run.lower = run.upper = largest
+    run.at_most(largest)
+    run.at_least(largest)
 
 
 def _teach_sparse(run: Run[TeachingSets]) -> None:
@@ -273,8 +281,7 @@ def _teach_sparse(run: Run[TeachingSets]) -> None:
             sets[row] = points
             run.at_least(lower)
     finally:
-        run.witness = TeachingSets(run.hypothesis_class, tuple(sets))
-        run.at_most(max(map(len, sets)))
+        _record(run, sets)
     raise Stopped(sparse.BOUNDS_ONLY)
 
 

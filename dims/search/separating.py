@@ -66,7 +66,7 @@ class Stack(NamedTuple):
     degree: Array  # (levels, columns) how many of the sets each branch hits
     sets: Ints  # (levels, words, capacity + BLOCK) the sets that are not hit
     prices: Ints  # (levels, capacity) their prices in the Lagrangian bound
-    count: Ints  # the number of those sets
+    unhit: Ints  # the number of those sets
     complete: Bools  # whether hitting them is known to be enough
     rows: Array  # (levels, rows) the cells
     ends: Array
@@ -132,15 +132,15 @@ def _take_branch(stack: Stack, level: int) -> int:
 @helper
 def _descend(stack: Stack, cursor: Any, column: int) -> None:
     level = cursor.level
-    holding, bit, kept = stack.sets[level, column >> 6][: stack.count[level]], column & 63, 0
+    holding, bit, kept = stack.sets[level, column >> 6][: stack.unhit[level]], column & 63, 0
     for word in range(stack.sets.shape[1]):
         kept = _filter(stack.sets[level, word], stack.sets[level + 1, word], holding, bit)
         stack.allowed[level + 1, word] = stack.allowed[level, word]
     if cursor.size - level > cursor.pricing_from:
         _filter(stack.prices[level], stack.prices[level + 1], holding, bit)
-    stack.chosen[level], stack.count[level + 1] = column, kept
+    stack.chosen[level], stack.unhit[level + 1] = column, kept
     stack.complete[level + 1] = stack.complete[level]
-    cursor.work += stack.sets.shape[1] * stack.count[level] // 2
+    cursor.work += stack.sets.shape[1] * stack.unhit[level] // 2
     cursor.level, cursor.opened, cursor.refined = level + 1, 0, min(cursor.refined, level)
 
 
@@ -161,7 +161,7 @@ def _open(columns: Columns, stack: Stack, cursor: Any) -> bool:
     cursor.work += 50
     for word in range(stack.branches.shape[1]):
         stack.branches[level, word] = 0
-    short = stack.count[level] < (FEW_SETS if left else 1) and not stack.complete[level]
+    short = stack.unhit[level] < (FEW_SETS if left else 1) and not stack.complete[level]
     if short or left >= cursor.counting_from:
         _update_cells(columns, stack, cursor)
         largest = stack.largest[level]
@@ -171,7 +171,7 @@ def _open(columns: Columns, stack: Stack, cursor: Any) -> bool:
             _drop_lopsided(columns, stack, cursor)
         if short:
             _list_pairs(columns.planes, stack, cursor)
-    if stack.count[level] == 0:
+    if stack.unhit[level] == 0:
         return True
     if left == 0:
         return False
@@ -242,7 +242,7 @@ def _drop_lopsided(columns: Columns, stack: Stack, cursor: Any) -> None:
 def _price(stack: Stack, cursor: Any) -> None:
     """Lagrangian bound, from the parent's prices. It disallows every column if the node fails."""
     level = cursor.level
-    sets, prices = stack.sets[level], stack.prices[level][: stack.count[level]]
+    sets, prices = stack.sets[level], stack.prices[level][: stack.unhit[level]]
     work_per_step = 2 * len(sets) * (100 + len(prices)) + 4 * len(prices)
     steps = min(PRICE_STEPS * (1 if level else 10), 1 + PRICE_WORK // work_per_step)
     steps = raise_prices(
@@ -266,7 +266,7 @@ def _list_pairs(planes: Ints, stack: Stack, cursor: Any) -> None:
                 )
             stack.prices[level, count] = 0
             count += 1
-    stack.count[level], stack.complete[level] = count, count < room
+    stack.unhit[level], stack.complete[level] = count, count < room
     cursor.work += 3 * count * planes.shape[1] * planes.shape[2]
 
 
@@ -274,7 +274,7 @@ def _list_pairs(planes: Ints, stack: Stack, cursor: Any) -> None:
 def _smallest_set(stack: Stack, cursor: Any) -> int:
     """The set with the fewest allowed columns. Leaves every set's number in `sizes`."""
     level, sizes = cursor.level, stack.sizes
-    count = stack.count[level]
+    count = stack.unhit[level]
     for index in range(count):
         sizes[index] = 0
     for word in range(stack.sets.shape[1]):
@@ -300,7 +300,7 @@ def _too_many_disjoint(stack: Stack, cursor: Any, smallest: int) -> bool:
     If they use up the columns to come, only their own columns stay allowed.
     """
     level, left, sizes = cursor.level, cursor.size - cursor.level, stack.sizes
-    count, allowed, union = stack.count[level], stack.allowed[level], stack.branches[level]
+    count, allowed, union = stack.unhit[level], stack.allowed[level], stack.branches[level]
     spare = packed = 0
     for word in range(len(allowed)):
         spare += popcount(allowed[word])
@@ -320,14 +320,14 @@ def _too_many_disjoint(stack: Stack, cursor: Any, smallest: int) -> bool:
         if packed == left:
             allowed[word] = union[word]
         union[word] = 0
-    return packed > left
+    return bool(packed > left)
 
 
 @helper
 def _rate_branches(stack: Stack, cursor: Any) -> None:
     """Count the sets that each branch hits. With two columns to go, first drop those that fail."""
     level = cursor.level
-    count, last_two = stack.count[level], cursor.size - level == 2
+    count, last_two = stack.unhit[level], cursor.size - level == 2
     for word in range(stack.sets.shape[1]):
         padding = stack.sets[level, word][count:]
         for index in range(BLOCK):
@@ -354,7 +354,7 @@ def _one_more_suffices(stack: Stack, cursor: Any, holding: Ints, bit: int) -> bo
     level = cursor.level
     for word in range(stack.sets.shape[1]):
         sets, common, start = stack.sets[level, word], stack.allowed[level, word], 0
-        while common and start < stack.count[level]:
+        while common and start < stack.unhit[level]:
             for offset in range(BLOCK):
                 index = np.uint64(start + offset)
                 common &= sets[index] | -(holding[index] >> bit & 1)

@@ -65,7 +65,7 @@ def _list_rivals(planes: Ints, stack: Stack, rivals: Ints, row: int) -> None:
         for word in range(planes.shape[1]):
             stack.sets[0, word, count] = difference(planes, row, rival, word)
         count += rival != row
-    stack.count[0] = count
+    stack.unhit[0] = count
 
 
 @helper

@@ -44,7 +44,7 @@ class Teacher:
     """Bounds on each row's smallest teaching set among `rivals`, with a set of the upper size."""
 
     def __init__(self, table: tables.Table, budget: Budget) -> None:
-        self._table, self._budget = table, budget
+        self._table, self._budget, self.width = table, budget, table.width
         self._everything = pack(np.ones(table.width, np.bool_))
         self._deepest = min(table.width, DEEPEST)
         self._stacks = [new_stack(self._deepest + 1, table.width, table.height)]
@@ -57,24 +57,19 @@ class Teacher:
         """Forget the bounds, and go on with two or more of the rows."""
         self.rivals = rivals
         self.bounds.lower.fill(1)
-        self.bounds.upper.fill(self._table.width)
+        self.bounds.upper.fill(self.width)
         self.bounds.best[:] = self._everything
 
     def teaching_sets(self, rows: Ints) -> tuple[tuple[int, ...], ...]:
         """The best sets so far, as positions in the class."""
         order = self._table.positions.argsort()
-        positions, sizes = self._table.positions[order], self.bounds.upper[rows]
-        everything = tuple(positions.tolist())  # shared, or a limit would list the whole matrix
-        flags = unpack(self.bounds.best[rows[sizes < len(order)]], len(order))[:, order]
-        points = iter(positions[flags.nonzero()[1]].tolist())
-        return tuple(
-            tuple(islice(points, size)) if size < len(order) else everything
-            for size in sizes.tolist()
-        )
+        flags = unpack(self.bounds.best[rows], self.width)[:, order]
+        points = iter(self._table.positions[order][flags.nonzero()[1]].tolist())
+        return tuple(tuple(islice(points, size)) for size in flags.sum(axis=1).tolist())
 
     def guess(self) -> None:
         """Give every row a small set quickly: the search's first dive, which is greedy."""
-        depth = min(self._deepest, self._table.width - 1)
+        depth = min(self._deepest, self.width - 1)
         self._search(depth, depth, WORK_PER_ROW)
 
     def settle(self, most: int) -> None:
@@ -120,11 +115,11 @@ class Teacher:
         lower, upper, best = self.bounds
 
         def record(goal: Goal) -> None:
-            best[row] = bitset(goal.best, self._table.width)
+            best[row] = bitset(goal.best, self.width)
             lower[row], upper[row] = goal.lower, len(goal.best)
 
         pairs = _Rivals(self._table, self.rivals, row)
-        start = np.flatnonzero(unpack(best[row], self._table.width)).tolist()
+        start = np.flatnonzero(unpack(best[row], self.width)).tolist()
         goal = Goal(pairs, self._budget, start, int(lower[row]), most, record)
         minimise(goal)
         if len(goal.best) <= most:

@@ -50,7 +50,7 @@ def new_stack(levels: int, width: int, room: int, table: Table | None = None) ->
         degree=np.empty((levels, width), np.int32),
         sets=np.empty((levels, words, room + BLOCK), np.int64),
         prices=np.empty((levels, room + 1), np.int64),
-        count=np.empty(levels, np.int64),
+        unhit=np.empty(levels, np.int64),
         complete=np.empty(levels, np.bool_),
         rows=np.empty((levels, height), np.int32),
         ends=np.empty((levels, height), np.int32),
@@ -144,7 +144,7 @@ class TreeSearch:
         stack.allowed[0], stack.prices[0] = subtree.allowed, 0
         if self._priced:
             stack.cursor["pricing_from"] = PRICING_FROM
-        stack.count[0] = count = min(len(sets), room)
+        stack.unhit[0] = count = min(len(sets), room)
         stack.sets[0, :, :count] = sets[:count].T
         if self._table is not None:
             if subtree.chosen not in self._cells:  # once, or the work would depend on the threads
@@ -199,7 +199,7 @@ class TreeSearch:
         cursor = stack.cursor[0]
         status = advance(self._columns, stack, shared, 0)
         root = stack.allowed[0].copy(), stack.branches[0].copy()
-        work, nodes = float(cursor["work"]), [1.0] + [0.0] * (len(stack.count) - 1)
+        work, nodes = float(cursor["work"]), [1.0] + [0.0] * (len(stack.unhit) - 1)
         for _ in range(probes if status == PAUSED else 0):
             stack.allowed[0], stack.branches[0] = root
             cursor["level"] = cursor["refined"] = 0

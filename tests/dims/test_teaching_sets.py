@@ -9,9 +9,8 @@ from hypothesis.extra.numpy import arrays
 import dims
 from benchmarks import instances
 from dims import families
-from dims.run import Budget
+from dims.run import Stopped
 from dims.structure import teacher, tiny
-from dims.structure.table import Table
 from tests import literal_structures as literal
 
 small_classes = st.integers(1, 2).flatmap(
@@ -132,9 +131,14 @@ def test_edges_and_limits(measure):
     assert stopped.lower <= measure(rows).value <= stopped.upper
 
 
-def test_rows_that_a_limit_left_share_one_set():
-    rows = dims.HypothesisClass(np.eye(20))
-    unstarted = teacher.Teacher(Table(rows, lambda: None), Budget())
-    first, *others = unstarted.teaching_sets(unstarted.rivals)
-    assert first == tuple(range(20))
+def test_rows_that_a_limit_left_do_not_list_the_matrix(monkeypatch):
+    def stop(_):
+        raise Stopped("the time limit")
+
+    monkeypatch.setattr(teacher.Teacher, "guess", stop)
+    result = dims.teaching(np.eye(1100, 1200, dtype=int))
+    first, *others = result.witness.sets
+    assert (result.lower, result.upper, first) == (1, 1200, tuple(range(1200)))
     assert all(other is first for other in others)
+    assert result.witness.to_json()["teaching_sets"][0]["points"] is None
+    assert result.witness.lines()[1].endswith("59 = 0, ... and 1,140 more")

@@ -38,25 +38,27 @@ def structures(rows):
     ]
 
 
+@pytest.mark.parametrize("method", ["auto", "search"])
 @given(games(), st.integers(0, 9))
-def test_min_gap(rows, gap):
+def test_min_gap(method, rows, gap):
     sizes = [d for d, _, delta in structures(rows) if delta >= gap]
     if not sizes:
         largest = max(delta for _, _, delta in structures(rows))
         with pytest.raises(dims.InputError, match=f"largest gap of a structure is {largest}$"):
             dims.d_structure(rows, min_gap=gap)
         return
-    result = dims.d_structure(rows, min_gap=gap)
+    result = dims.d_structure(rows, min_gap=gap, method=method)
     assert result.value == min(sizes)
     assert result.witness.delta >= gap
     assert (result.value, result.witness.kappa, result.witness.delta) in structures(rows)
 
 
+@pytest.mark.parametrize("method", ["auto", "search"])
 @given(games())
-def test_the_trade_off_is_the_pareto_front(rows):
+def test_the_trade_off_is_the_pareto_front(method, rows):
     points = {(delta, d) for d, _, delta in structures(rows)}
     front = [p for p in points if not any(q != p and q[0] >= p[0] and q[1] <= p[1] for q in points)]
-    answer = trade_off(rows)
+    answer = trade_off(rows, method=method)
     assert answer.exact
     assert [(step.gap, step.upper) for step in answer.steps] == sorted(front)
     for step in answer.steps:
