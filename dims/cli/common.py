@@ -98,9 +98,9 @@ class Source:
 
 @dataclass(frozen=True, kw_only=True)
 class OptionalSource(Source):
-    """A CLASS that may be left out; its `name` is then empty."""
+    """A CLASS that may be left out; its `name` is then None."""
 
-    name: Annotated[str, _CLASS] = ""
+    name: Annotated[str | None, _CLASS] = None  # type: ignore[assignment]
 
 
 @dataclass(frozen=True, kw_only=True)

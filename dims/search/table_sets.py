@@ -104,7 +104,7 @@ class _Orbits:
 
     def _may_pay(self, attempt: Attempt, more: int) -> bool:
         shape = self._packed.rows, len(self._splits)
-        if attempt.finished or more < 3 or not symmetry.affordable(*shape):
+        if attempt.finished or more < 3 or not symmetry.affordable(*shape, self._budget.remaining):
             return False
         worthwhile = max(LONG_SECONDS, SEARCH_PER_SYMMETRY * symmetry.expected_seconds(*shape))
         return attempt.expected_work * SECONDS_PER_WORK > worthwhile and self._looks_symmetric

@@ -30,7 +30,7 @@ def verify(
     """
     if not time_limit >= 0:
         raise InputError(f"the time limit must be 0 or more seconds, not {time_limit}")
-    hypothesis_class = source.load() if source.name else None
+    hypothesis_class = None if source.name is None else source.load()
     try:
         data = checker.typed(checker.load(certificate), dict, "a certificate")
         checker.require("format" in data, "this is no certificate; --certificate OUT writes one")

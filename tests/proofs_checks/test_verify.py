@@ -98,3 +98,7 @@ def test_verify_imports_no_engine(run):
         "assert not {'numba', 'ortools'} & sys.modules.keys()"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_an_empty_class_argument_is_not_taken_as_left_out(run):
+    assert run("verify", "c.json", "")[0] == 2
