@@ -39,10 +39,10 @@ def tiny() -> None:
 def threads() -> None:
     for name, solve in [
         ("vc", partial(dims.vc, make.coins(600, 60, 0.5, 4))),
-        ("littlestone", partial(dims.littlestone, make.interval_unions(31, 2, 4))),
+        ("littlestone", partial(dims.littlestone, make.interval_unions(34, 2, 4))),
         ("fat", partial(dims.fat, make.noise(900, 34, 10, 4), 3)),
         ("sfat", partial(dims.sfat, make.ramps(1500, 30, 4, 16, 1), 3)),
-        ("d_structure", partial(dims.d_structure, make.coins(256, 40, 0.5, 4))),
+        ("d_structure", partial(dims.d_structure, make.coins(256, 46, 0.5, 4))),
     ]:
         solve(time_limit=1)
         one, two = (min(timed(partial(solve, workers=k))[1] for _ in range(2)) for k in (1, 2))

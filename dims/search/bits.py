@@ -97,6 +97,12 @@ def atomic_load(builder: Any, words: Any, index: Any) -> Any:
 
 
 @_instruction
+def atomic_store(builder: Any, words: Any, index: Any, value: Any) -> None:
+    """atomic_store(words, index, value): set words[index], after all that was written before."""
+    builder.store_atomic(value, builder.gep(words, [index]), "release", 8)
+
+
+@_instruction
 def atomic_add(builder: Any, words: Any, index: Any, amount: Any) -> Any:
     """atomic_add(words, index, amount): add, and return the old value."""
     return builder.atomic_rmw("add", builder.gep(words, [index]), amount, "acq_rel")

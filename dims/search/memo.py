@@ -1,8 +1,9 @@
 """A bounded table of depth bounds for version spaces, which threads share.
 
 A hash only chooses where to look: an entry counts when its whole key is equal. A full bucket drops
-its shallowest entry. An entry is locked while it is read or written, and a thread that finds it
-locked goes on without it.
+its shallowest entry. A writer locks an entry and raises its version. A reader writes nothing, which
+would take the cache line from other cores: it checks that the header is unchanged after the key.
+A thread that meets a locked or changed entry goes on without it.
 """
 
 from __future__ import annotations
@@ -10,16 +11,18 @@ from __future__ import annotations
 import numpy as np
 
 from dims.arrays import Ints
-from dims.search.bits import atomic_add, atomic_load, compare_and_swap, lowest_bit, shift_right
+from dims.search.bits import atomic_load, atomic_store, compare_and_swap, lowest_bit, shift_right
 from dims.search.jit import helper, kernel
 from dims.search.lanes import LANES, address_of, at, greatest, load, ranks, spread
 from dims.search.tables import padded
 
-# An entry's header is: part of the hash | lock | depth asked | upper bound | lower bound.
+# An entry's header is: part of the hash | version | lock | depth asked | upper bound | lower bound.
 BYTE = 255
 UPPER_SHIFT, DEPTH_SHIFT = 8, 16
 LOCK = 1 << 24
-TAG = -(LOCK << 1)
+VERSION_STEP = LOCK << 1
+TAG = -(VERSION_STEP << 24)
+VERSION = -VERSION_STEP & ~TAG
 UNBOUNDED = BYTE
 MULTIPLIER = 0x2545F4914F6CDD1D
 PREAMBLE = 2  # the number of entries, a power of two, and the words in a key
@@ -43,19 +46,15 @@ def digest(key: int, words: int) -> int:
 @helper
 def recall(memo: int, key: int, hashed: int) -> tuple[int, int]:
     """The lower and upper bound known for `key`."""
-    entry = _lock_entry(memo, key, hashed)
-    if entry < 0:
-        return 0, UNBOUNDED
-    header = atomic_add(at(_headers(memo)), entry, -LOCK)
-    return header & BYTE, header >> UPPER_SHIFT & BYTE
+    header = _find(memo, key, hashed)[1]
+    return (header & BYTE, header >> UPPER_SHIFT & BYTE) if header else (0, UNBOUNDED)
 
 
 @helper
 def remember(memo: int, key: int, hashed: int, lower: int, upper: int, depth: int) -> None:
-    headers, words = at(_headers(memo)), at(memo)[1]
-    entry = _lock_entry(memo, key, hashed)
-    if entry >= 0:
-        old = headers[entry]
+    headers = at(_headers(memo))
+    entry, old = _find(memo, key, hashed)
+    if old:
         lower, upper = max(lower, old & BYTE), min(upper, old >> UPPER_SHIFT & BYTE)
     else:
         bucket = _bucket(memo, hashed)
@@ -65,10 +64,10 @@ def remember(memo: int, key: int, hashed: int, lower: int, upper: int, depth: in
         if compare_and_swap(headers, entry, old, old | LOCK) != old:
             return
         old |= LOCK
-        for word in range(words):
-            at(_key(memo, entry))[word] = at(key)[word]
-    header = hashed & TAG | depth << DEPTH_SHIFT | upper << UPPER_SHIFT | lower
-    compare_and_swap(headers, entry, old, header)
+        for word in range(at(memo)[1]):
+            atomic_store(at(_key(memo, entry)), word, at(key)[word])
+    bounds = depth << DEPTH_SHIFT | upper << UPPER_SHIFT | lower
+    compare_and_swap(headers, entry, old, hashed & TAG | (old + VERSION_STEP) & VERSION | bounds)
 
 
 @kernel
@@ -82,27 +81,22 @@ def copy_entries(old_memo: Ints, new_memo: Ints) -> None:
             lower, upper = header & BYTE, header >> UPPER_SHIFT & BYTE
             depth = header >> DEPTH_SHIFT & BYTE
             remember(address_of(new_memo), key, digest(key, old_memo[1]), lower, upper, depth)
-            atomic_add(headers, entry, -LOCK)
+            atomic_store(headers, entry, header)
 
 
 @helper
-def _lock_entry(memo: int, key: int, hashed: int) -> int:
-    """The entry that holds `key`, now locked, or -1."""
+def _find(memo: int, key: int, hashed: int) -> tuple[int, int]:
+    """The entry that holds `key` and its header, or a header of 0."""
     bucket, headers = _bucket(memo, hashed), at(_headers(memo))
     matches = load(_headers(memo) + bucket) & spread(TAG) == spread(hashed & TAG)
     if not matches:
-        return -1
+        return 0, 0
     entry = bucket + lowest_bit(matches)
-    header = atomic_load(headers, entry) & ~LOCK
-    if not header or compare_and_swap(headers, entry, header, header | LOCK) != header:
-        return -1
-    difference = 0
+    header = atomic_load(headers, entry)
+    difference = header & LOCK
     for word in range(at(memo)[1]):
-        difference |= at(_key(memo, entry))[word] ^ at(key)[word]
-    if difference:
-        atomic_add(headers, entry, -LOCK)
-        return -1
-    return entry
+        difference |= atomic_load(at(_key(memo, entry)), word) ^ at(key)[word]
+    return entry, 0 if difference or atomic_load(headers, entry) != header else header
 
 
 @helper

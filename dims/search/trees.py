@@ -81,8 +81,8 @@ WORKER = record_type("""
 OPEN, YES, NO, BUSY = range(4)
 BUSY_SLOTS = 1024
 PUT_OFF = 1 << 32  # the score of an option that was put off; real ones are at least 2 there
-MEMO_LEVELS = 3  # a node this far above the sure depth costs more than a look in the memo
-SHARED_LEVELS = 4  # and one this far is worth leaving to another thread
+MEMO_LEVELS = 4  # a node this far above the sure depth costs more than a look in the memo
+SHARED_LEVELS = 3  # threads keep out of each other's way in this many levels below the question
 
 
 @kernel
@@ -184,7 +184,7 @@ def _ask(node: Record, child: Record, whole: Record, worker: Record) -> int:
         return NO
     if lower >= child.depth and child.place < 0:
         return YES
-    if worker.busy and worker.level and child.depth >= worker.sure_depth + SHARED_LEVELS:
+    if worker.busy and 0 < worker.level <= SHARED_LEVELS:
         slot = child.hashed & (BUSY_SLOTS - 1)
         if atomic_load(at(worker.busy), slot) == child.hashed and at(node.scores)[option] > PUT_OFF:
             return BUSY
@@ -336,5 +336,5 @@ def _close(node: Record, worker: Record) -> None:
         lower, upper = (depth, UNBOUNDED) if reached else (0, depth - 1)
         remember(worker.memo, node.key, node.hashed, lower, upper, depth)
         worker.stored += 1
-        if worker.busy:
+        if worker.busy and worker.level <= SHARED_LEVELS + 1:
             compare_and_swap(at(worker.busy), node.hashed & (BUSY_SLOTS - 1), node.hashed, 0)

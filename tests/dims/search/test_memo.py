@@ -17,7 +17,7 @@ def get(memo, key, hashed):
 
 
 def test_keys_with_one_hash_are_told_apart():
-    memo, hashed = new_memo(16, 2), 123 << 40
+    memo, hashed = new_memo(16, 2), 123 << 52
     put(memo, np.array([1, 2]), hashed, 3, 4)
     assert get(memo, np.array([1, 2]), hashed) == (3, 4)
     assert get(memo, np.array([1, 3]), hashed) == (0, UNBOUNDED)
