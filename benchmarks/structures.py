@@ -215,7 +215,7 @@ def main() -> None:
         parser.error(f"there is no part named {min(unknown)}")
     for method in ("auto", "ilp"):  # load the kernels and the libraries
         dims.d_structure(make.coins(42, 60, 0.1, 0), method=method)
-    dims.teaching(np.eye(3))
+    dims.teaching(make.coins(200, 24, 0.5, 1))
     import igraph  # noqa: F401
 
     for part in options.parts:

@@ -10,6 +10,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from dims.arrays import Ints
+from dims.bitsets import as_integer
 from dims.encoding import code_type
 from dims.errors import TooLargeError
 from dims.exact import Number, as_scale
@@ -90,7 +91,7 @@ def _tighten(run: Run[Packing], first_above: Ints) -> None:
     for row in range(count):
         members = np.zeros(count, np.bool_)
         members[near_rows(row, np.arange(count))] = True
-        near.append(int.from_bytes(np.packbits(members, bitorder="little").tobytes(), "little"))
+        near.append(as_integer(members))
     fits_model = sum(map(int.bit_count, near)) <= 2 * MAX_MODEL_PAIRS
     if run.method != "ilp":
         quick = run.method == "greedy" or (run.method == "auto" and fits_model)

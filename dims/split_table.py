@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from dims.arrays import Bools, Ints
+from dims.bitsets import pack, unpack, word_count
 from dims.candidates import candidates, pair_count, tally
 from dims.equal_rows import row_keys
 from dims.errors import TooLargeError
 from dims.hypothesis_class import HypothesisClass
-from dims.search.packed import pack_members, unpack_members, word_count
 from dims.splits import SplitRule, Splits
 
 CELLS_PER_CHECK = 1 << 22
@@ -24,7 +24,7 @@ class SplitTable(NamedTuple):
 
     def members(self, row_count: int) -> Bools:
         """`sides` with one boolean per row."""
-        return unpack_members(self.sides, row_count).view(np.bool_)
+        return unpack(self.sides, row_count).view(np.bool_)
 
 
 def list_splits(
@@ -56,7 +56,7 @@ def list_splits(
         check()
         point, below, above = (field[start : start + step] for field in splits)
         members = rule.sides(cells.block(points=point).T, below[:, None], above[:, None])
-        packed = sides[start : start + step] = pack_members(np.stack(members, axis=1))
+        packed = sides[start : start + step] = pack(np.stack(members, axis=1))
         keys = zip(row_keys(packed[:, 0]), row_keys(packed[:, 1]), strict=True)
         for split, pair in enumerate(keys, start):
             first_with.setdefault(frozenset(pair), split)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from dims.arrays import Ints
+from dims.bitsets import word_count
 from dims.compiling import clock
 from dims.errors import InputError, TooLargeError
 from dims.exact import Number, as_scale
@@ -14,7 +15,7 @@ from dims.hypothesis_class import ClassLike, as_class
 from dims.resolutions import Resolutions
 from dims.search import batch, set_search, sets, trees
 from dims.search.memo import new_memo
-from dims.search.packed import PackedSplits, word_count
+from dims.search.packed import PackedSplits
 from dims.search.questions import answer
 from dims.search.tree_search import TreeSearch
 from dims.splits import SplitRule

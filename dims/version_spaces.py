@@ -8,6 +8,7 @@ import numpy as np
 
 from dims import candidates
 from dims.arrays import Array, Bools, Ints
+from dims.bitsets import pack
 from dims.cells import Cells, SparseCells
 from dims.errors import InputError
 from dims.exact import as_scale
@@ -16,7 +17,7 @@ from dims.labels import Labels
 from dims.overlaps import overlapping
 from dims.resolutions import MAX_SPLITS, Resolutions
 from dims.run import Budget
-from dims.search.packed import PackedSplits, pack_members
+from dims.search.packed import PackedSplits
 from dims.search.questions import PYTHON_STEP, OutOfRoom, Question, answer
 from dims.search.tree_search import TreeSearch
 from dims.splits import NO_SPLITS, ORDER, SplitRule, Splits
@@ -94,7 +95,7 @@ class _Part:
         if self._tables is None or not self._tables.fits:
             return (yield from self._subset(members).tree(depth)) is not None
         search = yield from self._search(self._tables.full(), complete=True)
-        return (yield from search.reaches(pack_members(members), depth, self._budget))
+        return (yield from search.reaches(pack(members), depth, self._budget))
 
     def tree(self, depth: int) -> Question[Splits | None]:
         if not depth:

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from dims.arrays import Bools, Ints
+from dims.bitsets import pack, unpack
 from dims.certificates import limits
 from dims.search.bits import popcount
 from dims.search.jit import kernel
-from dims.search.packed import pack_members, unpack_members
 from dims.split_table import SplitTable
 from dims.version_spaces import VersionSpaces
 
@@ -24,7 +24,7 @@ def refute_tree(
 ) -> list[Any]:
     """Steps `[rows, depth, uses]`, of which the last bounds the whole class by `depth`."""
     proof = _Proof(table.sides, rows, depth, spaces, check)
-    proof.step(pack_members(np.ones(rows, np.bool_)), depth)
+    proof.step(pack(np.ones(rows, np.bool_)), depth)
     return proof.steps
 
 
@@ -81,7 +81,7 @@ class _Proof:
         # The most even split goes first, since its sides are the likeliest to contain others.
         while split >= 0:
             both = self.sides[split] & space
-            members = unpack_members(both, self.rows).view(np.bool_)
+            members = unpack(both, self.rows).view(np.bool_)
             side = int(np.count_nonzero(members[0]) > smaller_side[split])
             if both[side].tobytes() not in lower.step_of:
                 side ^= self.spaces.reaches(members[side], depth, self.check)

@@ -21,7 +21,7 @@ from dims.cli.common import (
     print_lines,
     require_writable,
 )
-from dims.cli.measures import PROFILED, command_name
+from dims.cli.measures import MAIN_MEASURES, PROFILED, command_name
 from dims.errors import InputError, TooLargeError
 from dims.exact import as_scale, brief_number
 from dims.hypothesis_class import HypothesisClass
@@ -29,7 +29,8 @@ from dims.measures import MEASURES, Measure
 from dims.result import Interrupted, Result
 from dims.run import Budget, Method, Options
 
-SECONDS_PER_MEASURE = 3.0
+SECONDS_PER_MEASURE, SECONDS_PER_OTHER_MEASURE = 3.0, 0.5
+MAIN = (*MAIN_MEASURES, "structure")
 SHOWN_STEPS = 4
 # On a binary class these equal the VC or the Littlestone dimension.
 _SAME_IF_BINARY = {"pseudo", "sequential_pseudo", "natarajan", "graph", "multiclass_littlestone"}
@@ -47,8 +48,9 @@ def overview(
     ] = None,
     method: Annotated[Method, typer.Option(help="greedy gives quick bounds.")] = "auto",
     time_limit: Annotated[
-        float, typer.Option(metavar="SECONDS", help="For each measure.")
-    ] = SECONDS_PER_MEASURE,
+        float | None,
+        typer.Option(metavar="SECONDS", help="For each measure (default: 3 or 0.5)."),
+    ] = None,
     workers: Workers = None,
     draw: Draw = None,
     blank: Blank = False,
@@ -65,11 +67,14 @@ def overview(
     width = max(len(measure.title) for measure in measures)
     if not as_json:
         print_lines([], hypothesis_class)
-    if time_limit < SECONDS_PER_MEASURE:
+    if time_limit is not None and time_limit < SECONDS_PER_MEASURE:
         _load_engines(measures)
     answers: dict[str, Any] = {}
     status = Status.ANSWERED
     for measure in measures:
+        if time_limit is None:
+            is_main = only is not None or measure.name in MAIN
+            options["time_limit"] = SECONDS_PER_MEASURE if is_main else SECONDS_PER_OTHER_MEASURE
         answer, outcome = _attempt(measure, hypothesis_class, scale, options)
         status = max(status, outcome)
         if as_json:

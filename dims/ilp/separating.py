@@ -9,9 +9,10 @@ import numpy as np
 from ortools.sat.python import cp_model
 
 from dims.arrays import Ints
+from dims.bitsets import unpack
 from dims.ilp.solve import solve
 from dims.run import Budget
-from dims.structure.differences import Core, unpack
+from dims.structure.differences import Core
 from dims.structure.goal import Goal
 from dims.structure.local_search import complete
 

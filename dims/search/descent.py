@@ -9,10 +9,11 @@ from __future__ import annotations
 import numpy as np
 
 from dims.arrays import Floats, Ints
+from dims.bitsets import unpack
 from dims.search.bits import shift_right
 from dims.search.jit import kernel
 from dims.search.lanes import LANES
-from dims.search.packed import PackedSplits, unpack_members
+from dims.search.packed import PackedSplits
 from dims.search.questions import PYTHON_STEP, Question
 
 ROUNDS = 4  # of adding or replacing every member
@@ -50,7 +51,7 @@ def _step_work(packed: PackedSplits, target: int) -> int:
 def _costs(packed: PackedSplits, chosen: list[int], cost_of_size: Floats) -> Floats:
     """For each split, the total cost of the cells that it and `chosen` make."""
     sides = packed.sides(np.array(chosen, np.int64)).transpose(1, 2, 0)
-    below, above = unpack_members(sides, packed.rows)
+    below, above = unpack(sides, packed.rows)
     rows = np.flatnonzero((below | above).all(axis=0))
     cell = (1 << np.arange(len(chosen))) @ above[:, rows]
     ends = np.cumsum(np.bincount(cell, minlength=1 << len(chosen)))

@@ -57,6 +57,11 @@ def helper(function: F) -> F:
     return cast(F, _compiled(function, forceinline=True, no_cpython_wrapper=True))
 
 
+def is_loaded(compiled: Any) -> bool:
+    """Whether a kernel has been compiled, or read from the cache, in this process."""
+    return bool(compiled.overloads)
+
+
 def _compiled(function: Callable[..., Any], **options: Any) -> Any:
     if config.DISABLE_JIT:  # type: ignore[attr-defined]
         raise InputError("the searches only run compiled; unset NUMBA_DISABLE_JIT")

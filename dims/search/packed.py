@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from dims.arrays import Array, Ints
+from dims.bitsets import word_count
 from dims.search.lanes import LANES
 from dims.search.questions import Steps
 from dims.search.tables import pack_rows, padded_size
-from dims.search.tables import word_count as word_count
 from dims.splits import SplitRule, Splits
 
 MAX_TABLE_WORDS = 1 << 23
@@ -19,22 +19,6 @@ CELLS_PER_STEP = 1 << 21
 
 def table_words(rows: int, splits: int, planes: int) -> int:
     return word_count(rows) * padded_size(splits) * planes
-
-
-def pack_members(members: Array) -> Ints:
-    """Booleans as words, along the last axis."""
-    packed = np.zeros((*members.shape[:-1], 8 * word_count(members.shape[-1])), np.uint8)
-    packed[..., : (members.shape[-1] + 7) >> 3] = np.packbits(members, -1, "little")
-    return packed.view("<i8")
-
-
-def unpack_members(words: Ints, count: int) -> Array:
-    """The first `count` bits along the last axis, as 0 and 1."""
-    return np.unpackbits(np.ascontiguousarray(words).view(np.uint8), -1, count, "little")
-
-
-def bit_counts(words: Ints) -> Array:
-    return np.bitwise_count(words.view(np.uint64))
 
 
 class PackedSplits:
@@ -84,7 +68,7 @@ class PackedSplits:
         """The rows below each split, then those above each, then the number of all rows."""
         _, planes, stride = self.words.shape
         counts = np.empty(2 * stride + 1, np.int64)
-        ones = bit_counts(self.words)
+        ones = np.bitwise_count(self.words.view(np.uint64))
         np.add.reduce(ones.reshape(len(ones), -1), 0, out=counts[(2 - planes) * stride : -1])
         if planes == 1:
             np.subtract(self.rows, counts[stride:-1], out=counts[:stride])

@@ -34,9 +34,9 @@ def raise_prices(
             overloaded = kept = 0
             loads = load[64 * word :]
             for bit in range(64):
-                overloaded |= np.int64(loads[bit] > ONE) << bit
+                overloaded |= (1 if loads[bit] > ONE else 0) << bit
                 # A choice with this column also loses what the column's load falls short of 1.
-                kept |= np.int64(max(ONE - loads[bit], 0) <= spare) << bit
+                kept |= (1 if max(ONE - loads[bit], 0) <= spare else 0) << bit
             allowed[word] &= kept
             members = sets[word]
             for index in range(len(prices)):

@@ -9,10 +9,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from dims.arrays import Array, Ints
+from dims.bitsets import word_count
 from dims.run import Budget
 from dims.search import sets
 from dims.search.lanes import LANES
-from dims.search.packed import word_count
 from dims.search.questions import FIRST_SLICE, SLICE, OutOfRoom, Question, in_rounds, thread_count
 from dims.search.tables import padded_size
 

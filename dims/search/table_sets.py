@@ -8,10 +8,11 @@ import numpy as np
 
 from dims import symmetry
 from dims.arrays import Array, Ints
+from dims.bitsets import sizes, unpack
 from dims.equal_rows import dense_groups
 from dims.run import Budget
 from dims.search import descent
-from dims.search.packed import PackedSplits, bit_counts, unpack_members
+from dims.search.packed import PackedSplits
 from dims.search.questions import FIRST_SLICE, SECONDS_PER_WORK, Question
 from dims.search.set_search import Attempt, SetSearch
 
@@ -93,7 +94,7 @@ class _Orbits:
         self, chosen: list[int], cells: Ints, allowed: Ints, more: int
     ) -> Question[Ints | None]:
         sides = self._sides[allowed]
-        least = np.min([bit_counts(sides & cell).sum(-1).min(-1) for cell in cells], axis=0)
+        least = np.min([sizes(sides & cell).min(-1) for cell in cells], axis=0)
         allowed = allowed[least >= 1 << (more - 1)]
         if len(allowed) < more:
             return None
@@ -120,7 +121,7 @@ class _Orbits:
     @cached_property
     def _codes(self) -> Array:
         """For each row and split: 0 below, 1 above, 2 in the gap."""
-        below, above = unpack_members(self._sides, self._packed.rows).transpose(1, 2, 0)
+        below, above = unpack(self._sides, self._packed.rows).view(np.uint8).transpose(1, 2, 0)
         codes: Array = 2 - 2 * below - above
         return codes
 

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from dims.arrays import Array, Ints
+from dims.bitsets import word_count
 from dims.search.bits import extract_bits, popcount, shift_right
 from dims.search.jit import helper, kernel
 from dims.search.lanes import LANES, at, load, popcounts, spread, store
@@ -29,10 +30,6 @@ def record_type(fields: str) -> np.dtype[np.void]:
 def padded_size(count: int) -> int:
     """`count` rounded up to whole lanes."""
     return (count + LANES - 1) & -LANES
-
-
-def word_count(bits: int) -> int:
-    return (bits + 63) >> 6
 
 
 padded, words_for = helper(padded_size), helper(word_count)  # the same, for kernels

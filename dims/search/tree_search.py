@@ -10,11 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from dims.arrays import Array, Ints
+from dims.bitsets import word_count
 from dims.run import Budget
 from dims.search import trees
+from dims.search.jit import is_loaded
 from dims.search.lanes import LANES
 from dims.search.memo import copy_entries, new_memo
-from dims.search.packed import PackedSplits, word_count
+from dims.search.packed import PackedSplits
 from dims.search.questions import FIRST_SLICE, SLICE, Question, in_rounds, thread_count
 from dims.splits import SplitRule
 
@@ -56,6 +58,8 @@ class TreeSearch:
         self.memo = new_memo(
             self._entries(min(FIRST_MEMO_ENTRIES, 8 * packed.rows)), self.key_words
         )
+        if not is_loaded(copy_entries):  # now, and not as a pause in some later search
+            copy_entries(self.memo, self.memo.copy())
         self._stored = 0
         self._growing = threading.Lock()
         self._scopes = itertools.count(1)

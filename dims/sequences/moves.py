@@ -15,6 +15,7 @@ import numpy as np
 
 from dims.arrays import Bools, Ints
 from dims.bit_columns import bit_columns, searched_points
+from dims.bitsets import unpack
 from dims.equal_rows import row_keys
 from dims.hypothesis_class import HypothesisClass
 
@@ -38,8 +39,7 @@ class Moves(NamedTuple):
 
     def members(self) -> Bools:
         """`sides` as an array (move, side, row)."""
-        packed = self.words().view(np.uint8)
-        return np.unpackbits(packed, -1, self.row_count, "little").view(np.bool_)
+        return unpack(self.words(), self.row_count)
 
     def rows_of(self, chosen: Sequence[int]) -> list[int]:
         """The row that leaves at each chosen move, and then the centre."""

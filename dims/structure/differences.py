@@ -2,44 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from dims.arrays import Array, Bools, Ints
+from dims.arrays import Bools, Ints
+from dims.bitsets import pack, sizes, unpack, word_count
 from dims.equal_rows import row_keys
 from dims.search.separating_sets import drop_nested, transpose
 
 WORDS_PER_SLICE = 20_000_000
-
-
-def word_count(bits: int) -> int:
-    return -(-bits // 64)
-
-
-def pack(flags: Array) -> Ints:
-    """Bitsets, along the last axis."""
-    packed = np.packbits(flags, axis=-1, bitorder="little")
-    words = np.zeros((*flags.shape[:-1], word_count(flags.shape[-1])), "<i8")
-    words.view(np.uint8)[..., : packed.shape[-1]] = packed
-    return words
-
-
-def unpack(words: Ints, bits: int) -> Bools:
-    as_bytes = np.ascontiguousarray(words).view(np.uint8)
-    return np.unpackbits(as_bytes, axis=-1, count=bits, bitorder="little").view(np.bool_)
-
-
-def bitset(members: Iterable[int], bits: int) -> Ints:
-    flags = np.zeros(bits, np.bool_)
-    flags[list(members)] = True
-    return pack(flags)
-
-
-def sizes(sets: Ints) -> Ints:
-    counts: Ints = np.bitwise_count(sets.view(np.uint64)).sum(axis=-1, dtype=np.int64)
-    return counts
 
 
 def smallest_first(sets: Ints) -> Ints:

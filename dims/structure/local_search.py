@@ -7,8 +7,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dims.bitsets import sizes
+from dims.search.jit import is_loaded
 from dims.search.separating_sets import WALKER, Walk, wander
-from dims.structure.differences import sizes, transposed
+from dims.structure.differences import transposed
 from dims.structure.goal import Goal
 
 WORK_PER_SLICE = 5_000_000
@@ -28,7 +30,7 @@ class Walker:
         if strict:
             sets = np.concatenate([sets, goal.soft[goal.soft.any(axis=1)]])
         holders = transposed(sets, width)
-        self._walk = Walk(
+        self.walk = Walk(
             sets=sets,
             holders=holders,
             start=np.array(start, np.int64),
@@ -42,7 +44,7 @@ class Walker:
             missed=np.arange(len(sets)),
             place=np.arange(len(sets)),
         )
-        self._state = self._walk.walker[0]
+        self._state = self.walk.walker[0]
         self._state["missed"], self._state["last"] = len(sets), -1
         self._state["random"] = goal.pairs.work
 
@@ -52,12 +54,18 @@ class Walker:
         while pairs.work < deadline:
             self._goal.budget.check()
             self._state["work"] = 0
-            found = wander(self._walk, size, int(min(WORK_PER_SLICE, deadline - pairs.work)))
+            found = wander(self.walk, size, int(min(WORK_PER_SLICE, deadline - pairs.work)))
             pairs.work += int(self._state["work"])
             if found:
-                columns: list[int] = np.flatnonzero(self._walk.chosen).tolist()
+                columns: list[int] = np.flatnonzero(self.walk.chosen).tolist()
                 return columns
         return None
+
+
+def load(goal: Goal) -> None:
+    """Compile the walk along with the first search, and not as a pause in some later one."""
+    if not is_loaded(wander):
+        wander(Walker(goal, []).walk, goal.pairs.width, 0)
 
 
 def complete(goal: Goal, columns: Sequence[int]) -> bool:

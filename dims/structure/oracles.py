@@ -8,11 +8,11 @@ from typing import Any, Generic, TypeVar, Unpack
 import numpy as np
 
 from dims.arrays import Ints
+from dims.bitsets import pack
 from dims.errors import InputError
 from dims.hypothesis_class import HypothesisClass
 from dims.result import Result
 from dims.run import Options, Run
-from dims.structure.differences import pack
 from dims.structure.goal import Goal
 from dims.structure.schedule import minimise
 from dims.structure.witness import UnlistedGame, UnlistedStructure

@@ -11,10 +11,10 @@ import networkx as nx
 import numpy as np
 
 from dims.arrays import Ints
+from dims.bitsets import word_count
 from dims.errors import InputError
 from dims.result import Result, json_name
 from dims.run import Options, Run
-from dims.structure.differences import word_count
 from dims.structure.goal import Goal
 from dims.structure.regret import RegretBound
 from dims.structure.routes import Edge, Graph, Routes

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from dims.arrays import Ints
-from dims.structure.differences import pack, smallest_first
+from dims.bitsets import pack
+from dims.structure.differences import smallest_first
 from dims.structure.sparse import supply_bound
 from dims.structure.table import CELLS_PER_BLOCK, Partition, Table
 

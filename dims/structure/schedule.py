@@ -6,8 +6,8 @@ several threads. So the witness depends on neither the machine nor the number of
 
 from __future__ import annotations
 
+from dims.bitsets import sizes
 from dims.structure import local_search
-from dims.structure.differences import sizes
 from dims.structure.goal import Goal
 from dims.structure.rarities import Rarities
 from dims.structure.table import Table
@@ -34,6 +34,7 @@ def minimise(goal: Goal) -> None:
         _start_greedily(goal)
     if goal.reached:
         return
+    local_search.load(goal)
     if goal.budget.method == "greedy":
         local_search.improve(goal, GREEDY_EFFORT)
     elif goal.budget.method == "ilp":

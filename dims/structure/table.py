@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from dims.arrays import Array, Ints
+from dims.bitsets import pack, sizes, word_count
 from dims.cells import require_listable
 from dims.hypothesis_class import HypothesisClass
 from dims.search.separating import Columns
 from dims.search.separating_cells import best_column, close_pairs, refine, renumber
-from dims.structure.differences import pack, sizes, smallest_first, word_count
+from dims.structure.differences import smallest_first
 from dims.structure.hashes import RowHashes, repeated
 
 CELLS_PER_BLOCK = 1 << 22

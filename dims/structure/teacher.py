@@ -9,11 +9,12 @@ from itertools import islice
 import numpy as np
 
 from dims.arrays import Ints
+from dims.bitsets import bitset, pack, unpack
 from dims.run import Budget
 from dims.search.separating_rows import RowBounds, separate_rows
 from dims.search.threads import run_together
 from dims.structure import table as tables
-from dims.structure.differences import bitset, pack, smallest_first, unpack
+from dims.structure.differences import smallest_first
 from dims.structure.goal import Goal
 from dims.structure.schedule import minimise
 from dims.structure.tree_search import MAX_STACK_BYTES, new_shared, new_stack

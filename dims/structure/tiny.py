@@ -11,6 +11,7 @@ from functools import cache
 import numpy as np
 
 from dims.arrays import Array
+from dims.bitsets import as_integer
 from dims.hypothesis_class import HypothesisClass
 from dims.run import Budget
 
@@ -48,14 +49,10 @@ def _fewest_meeting(sets: Iterable[int]) -> tuple[int, ...]:
 
 @cache
 def _meeting(members: int) -> int:
-    return _family(np.arange(1 << MOST_COLUMNS) & members != 0)
+    return as_integer(np.arange(1 << MOST_COLUMNS) & members != 0)
 
 
 @cache
 def _by_size() -> list[int]:
     sizes = np.bitwise_count(np.arange(1 << MOST_COLUMNS))
-    return [_family(sizes == size) for size in range(MOST_COLUMNS + 1)]
-
-
-def _family(flags: Array) -> int:
-    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+    return [as_integer(sizes == size) for size in range(MOST_COLUMNS + 1)]

@@ -12,10 +12,10 @@ import numpy as np
 
 from dims import symmetry
 from dims.arrays import Ints
+from dims.bitsets import bitset, pack, sizes, unpack, word_count
 from dims.search import separating
 from dims.search.separating import BLOCK, CURSOR, FOUND, PAUSED, Columns, Stack, advance
 from dims.search.threads import run_together
-from dims.structure.differences import bitset, pack, sizes, unpack, word_count
 from dims.structure.goal import Goal
 from dims.structure.local_search import complete
 from dims.structure.table import Partition, Table

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dims.arrays import Array, Bools, Ints
+from dims.arrays import Array, Ints
+from dims.bitsets import pack, unpack
 from dims.errors import InputError
 from dims.hypothesis_class import HypothesisClass
 from proofs_checks.claims.intervals import Interval, exactly
@@ -48,7 +49,7 @@ class Batch:
         functions, positions = np.unique(np.concatenate(classes), axis=0, return_inverse=True)
         chosen = np.zeros((len(classes), len(functions)), np.bool_)
         chosen[np.repeat(np.arange(len(classes)), list(map(len, classes))), positions] = True
-        return cls(functions.astype(np.int64), levels, _packed(chosen))
+        return cls(functions.astype(np.int64), levels, pack(chosen))
 
     def __len__(self) -> int:
         return len(self.members)
@@ -86,8 +87,7 @@ class Batch:
         return as_unit_class(self.functions, self.levels)
 
     def _positions(self, index: int) -> Ints:
-        words = self.members[index].astype("<i8")
-        return np.flatnonzero(np.unpackbits(words.view(np.uint8), bitorder="little"))
+        return np.flatnonzero(unpack(self.members[index], len(self.functions)))
 
     def _batched(self, quantity: Quantity) -> Ints:
         from dims.subclasses import dimensions
@@ -111,7 +111,7 @@ class Batch:
         most = np.zeros(len(self), np.int64)
         for column in self.functions.T:
             levels = np.unique(column)
-            taken: Any = (self.members[:, None] & _packed(levels[:, None] == column)).any(axis=2)
+            taken: Any = (self.members[:, None] & pack(levels[:, None] == column)).any(axis=2)
             spans = levels[::-1][taken[:, ::-1].argmax(axis=1)] - levels[taken.argmax(axis=1)]
             most = np.maximum(most, taken.sum(axis=1) if name == "K" else spans)
         return most
@@ -151,8 +151,3 @@ def require_levels(definitions: Mapping[str, Definition], levels: int) -> None:
     for name, definition in definitions.items():
         if definition.needs == "binary" and levels > 2:
             raise InputError(f"{name} needs two labels, so it cannot be used with {levels} levels")
-
-
-def _packed(chosen: Bools) -> Ints:
-    padded = np.pad(chosen, ((0, 0), (0, -chosen.shape[1] % 64)))
-    return np.packbits(padded, axis=1, bitorder="little").view("<i8").astype(np.int64)

@@ -5,7 +5,7 @@ import pytest
 
 import dims
 from benchmarks import baselines
-from dims.search.packed import pack_members
+from dims.bitsets import pack
 from dims.subclasses import dimensions
 
 
@@ -15,7 +15,7 @@ def test_batches_agree_with_the_baselines(levels, points, gap):
     rng = np.random.default_rng(points)
     members = rng.random((40, len(universe))) < rng.random((40, 1)) ** 2
     for measure, baseline in (("fat", baselines.fat), ("sfat", baselines.sfat)):
-        values = dimensions(dims.HypothesisClass(universe), pack_members(members), measure, gap)
+        values = dimensions(dims.HypothesisClass(universe), pack(members), measure, gap)
         assert values.tolist() == [baseline(universe[m], gap) if m.any() else -1 for m in members]
 
 

@@ -11,10 +11,11 @@ import numpy as np
 import pytest
 
 import dims
+from dims.bitsets import pack, unpack
 from dims.ilp.separating import tighten
 from dims.run import Budget
 from dims.structure import local_search, rarities, table, tree_search
-from dims.structure.differences import Differences, pack, unpack
+from dims.structure.differences import Differences
 from dims.structure.goal import Goal
 from dims.structure.rarities import Rarities
 from tests import literal_structures as literal
