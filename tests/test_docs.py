@@ -44,7 +44,7 @@ def shatterkit(arguments):
         code = main(arguments)
     if target:
         Path(target).write_text(out.getvalue(), "utf-8")
-    return re.sub(r"(?m)^compiling .*\n", "", screen.getvalue()), code
+    return screen.getvalue(), code
 
 
 def check(text):
