@@ -137,7 +137,12 @@ def refute(
         str, typer.Argument(metavar="TEXT", help="A claim, or the name of a built-in one.")
     ],
     long_run: LongRun,
-    points: Annotated[int, typer.Option(metavar="N", help="Up to this many points.")] = 4,
+    points: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="Up to this many points (default: 4, and families up to 6)."
+        ),
+    ] = None,
     levels: Annotated[
         int | None,
         typer.Option(metavar="K", help="Values on K levels in [0, 1] (default: 2, or ever more)."),

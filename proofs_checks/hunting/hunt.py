@@ -90,7 +90,7 @@ class Hunt:
         for grid in self.rows_done:
             self._enumerate(job, grid, self.plan.quick_rows(grid))
         if self._has_gaps():
-            self._try_candidates(job)
+            self.try_candidates(job, "named families", range(1, self.plan.points + 1))
         self._enumerate_the_feasible(job)
         if self._has_gaps() and not self.is_satisfied:
             self._climb(job)
@@ -116,17 +116,17 @@ class Hunt:
             band.require_complete(self.tally.labelled - before)
             self.rows_done[grid] = band.most
 
-    def _try_candidates(self, job: Job) -> None:
+    def try_candidates(self, job: Job, source: str, points: range) -> None:
         untried = [
             (rows, levels)
-            for rows, levels in candidates(self.plan.points, self.plan.levels)
-            if self._is_open(rows.shape[1], levels, len(rows))
+            for rows, levels in candidates(points[-1], self.plan.levels)
+            if rows.shape[1] in points and self._is_open(rows.shape[1], levels, len(rows))
         ]
         shards = [
             untried[start : start + CANDIDATES_PER_SHARD]
             for start in range(0, len(untried), CANDIDATES_PER_SHARD)
         ]
-        for shard in self._try(job, "named families", _best_candidate, shards):
+        for shard in self._try(job, source, _best_candidate, shards):
             self.candidates_tried += len(shard)
 
     def _climb(self, job: Job) -> None:

@@ -27,6 +27,8 @@ from proofs_checks.hunting.outcomes import Covered, SearchResult
 from proofs_checks.hunting.plans import Plan, default_levels
 from proofs_checks.jobs import Job, JobOptions
 
+DEFAULT_POINTS = 4
+FURTHER_POINTS = range(5, 7)  # some plausible inequalities first fail here
 RESTARTS = 40
 MAX_RESTARTS = 1_000_000
 MAX_CLASSES = 10**11
@@ -41,7 +43,7 @@ class SearchOptions(JobOptions, total=False):
 
 def refute(
     claim: Claim | str,
-    points: int = 4,
+    points: int | None = None,
     levels: int | None = None,
     alpha: Number | None = None,
     *,
@@ -51,7 +53,8 @@ def refute(
     """Look for a smallest counterexample on 1 to `points` points, at `alpha` or at any scale.
 
     Values lie on `levels` equally spaced levels in [0, 1]. By default that is two if the claim is
-    about binary classes, and otherwise ever more.
+    about binary classes, and otherwise ever more. Without `points`, it is 4, and the named families
+    are then tried on 5 and 6 points too.
 
     >>> result = refute("littlestone <= vc")
     >>> result.verdict, result.counterexample.shape, result.smallest
@@ -63,7 +66,7 @@ def refute(
 
 def find(
     condition: Claim | str,
-    points: int = 4,
+    points: int | None = None,
     levels: int | None = None,
     alpha: Number | None = None,
     *,
@@ -81,7 +84,7 @@ def find(
 
 def maximise(
     expression: Expression | str,
-    points: int = 4,
+    points: int | None = None,
     levels: int | None = None,
     alpha: Number | None = None,
     *,
@@ -100,7 +103,7 @@ def maximise(
 
 def _search(
     goal: Goal,
-    points: int,
+    points: int | None,
     levels: int | None,
     *,
     seed: int = 0,
@@ -108,6 +111,8 @@ def _search(
     max_classes: int | None = None,
     **options: Unpack[JobOptions],
 ) -> SearchResult:
+    looks_further = points is None and goal.kind != "maximise"
+    points = DEFAULT_POINTS if points is None else points
     require_grid(points, levels)
     require_count("seed", seed, 0, MAX_SEED)
     require_count("restarts", restarts, 0, MAX_RESTARTS)
@@ -128,9 +133,12 @@ def _search(
         "restarts": hunt.restarts,
         "max_classes": plan.max_classes,
     }
+    parameters |= {"further points": FURTHER_POINTS[-1]} if looks_further else {}
     try:
         with Job(parameters, **options) as job:
             hunt.run(job)
+            if looks_further and not hunt.is_satisfied:
+                hunt.try_candidates(job, "named families on more points", FURTHER_POINTS)
     except Stopped as limit:
         return _result(hunt, str(limit))
     except KeyboardInterrupt:

@@ -184,3 +184,10 @@ def test_certificates_verify(tmp_path):
     for path in written[1:-1]:
         assert main(["verify", str(path), str(written[0])]) == 0
     assert json.loads(written[1].read_text())["claim"]["lower"] == 2
+
+
+def test_without_points_the_families_are_tried_past_the_enumeration():
+    result = refute("recursive_teaching <= vc")
+    assert (result.verdict, result.counterexample.shape) == ("refuted", (10, 5))
+    assert not result.smallest
+    assert refute("recursive_teaching <= vc", points=4).verdict == "exhausted"
