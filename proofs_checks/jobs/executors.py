@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor
 from contextlib import contextmanager
 
 from dims.errors import InputError
@@ -42,6 +43,12 @@ def dask_cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     with client:
         yield client.get_executor(pure=False), lambda: sum(client.nthreads().values())
+
+
+def lost_worker_errors() -> tuple[type[BaseException], ...]:
+    """What a future raises once its executor gives up. Dask does so after a few lost workers."""
+    dask = sys.modules.get("distributed")
+    return BrokenExecutor, CancelledError, *([dask.KilledWorker] if dask else [])
 
 
 @contextmanager

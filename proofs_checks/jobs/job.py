@@ -6,8 +6,6 @@ import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import (
     FIRST_COMPLETED,
-    BrokenExecutor,
-    CancelledError,
     Executor,
     Future,
     wait,
@@ -20,7 +18,7 @@ from typing import Any, Self, TypedDict, TypeVar
 from dims.errors import InputError
 from dims.run import Budget, Progress
 from proofs_checks.jobs.checkpoints import Checkpoint
-from proofs_checks.jobs.executors import dask_cluster, local_processes
+from proofs_checks.jobs.executors import dask_cluster, local_processes, lost_worker_errors
 from proofs_checks.jobs.pauses import pausing_for
 
 S = TypeVar("S")
@@ -113,7 +111,7 @@ class Job(Budget):
                             self._checkpoint.add(key, running.pop(future), future.result())
                     self._checkpoint.save_if_due()
                 yield self._checkpoint.get(key, wanted)
-        except (BrokenExecutor, CancelledError) as error:
+        except lost_worker_errors() as error:
             raise OSError("the workers were lost; a checkpoint keeps what they finished") from error
         finally:
             # Killing a local pool fails on a cancelled future, so its few shards are left to it.

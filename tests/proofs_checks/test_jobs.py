@@ -187,3 +187,15 @@ def test_a_dask_cluster_that_loses_a_worker(tmp_path):
         result = census(3, 2, "rows", measures={"rows": rows}, **options)
     assert (tmp_path / "lost").exists()
     assert result.rows == census(3, 2, "rows", measures={"rows": len}).rows
+
+
+def test_a_shard_that_dask_gives_up_on_is_no_bug():
+    distributed = pytest.importorskip("distributed")
+
+    def lose(shard):
+        raise distributed.KilledWorker("shard", None, 3)
+
+    with ThreadPoolExecutor(1) as pool, Job({}, executor=pool) as running:
+        shards = running.map("stage", lose, [0])
+        with pytest.raises(OSError, match="the workers were lost"):
+            next(shards)
